@@ -1,0 +1,211 @@
+// The layout of a trace, which is also the runtime's working memory.
+// docs/trace-format.md says how to turn it into a profile.
+//
+// Every field has the same offset on every target, in the target's byte order. Fields are only
+// ever appended: a reader takes the ones past a record's stated size as zero.
+#ifndef CT_FORMAT_H
+#define CT_FORMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CT_FORMAT_MAGIC "CALLTICK"
+
+enum {
+    CT_FORMAT_VERSION = 1,
+    CT_FORMAT_BYTE_ORDER = 0x01020304,
+    CT_CHUNK_ALIGNMENT = 32,
+    // Durations are in "fine" ticks, 1/64 of a clock tick: on a slow timebase a hook costs a
+    // fraction of one. Moments are in whole ticks.
+    CT_FINE_BITS = 6,
+};
+
+enum ct_system { CT_SYSTEM_LINUX = 1, CT_SYSTEM_AMIGAOS4, CT_SYSTEM_WINDOWS };
+enum ct_clock { CT_CLOCK_SYSTEM = 1, CT_CLOCK_TSC, CT_CLOCK_TIMEBASE, CT_CLOCK_CNTVCT };
+enum ct_timing { CT_TIMING_AUTO = 1, CT_TIMING_EXACT };
+
+enum ct_ending {
+    CT_ENDING_NONE,     // Still running, or it crashed, was killed, or left by _exit or exec.
+    CT_ENDING_EXIT,     // `ending_code` is the exit status.
+    CT_ENDING_FINISHED, // The last profiled module ran its destructors; the status is unknown.
+    CT_ENDING_SIGNAL,   // `ending_code` is the signal. Only `calltick record` can know this.
+};
+
+enum ct_trouble {
+    CT_TROUBLE_NO_TICKER = 1 << 0, // Timing was automatic, but for a while every call was timed.
+    CT_TROUBLE_FILE = 1 << 1,      // The file could not grow: it lacks the paths first taken later.
+    CT_TROUBLE_MEMORY = 1 << 2,    // Memory ran out; see `lost_calls`.
+};
+
+struct ct_format_header {
+    char magic[8];
+    uint32_t byte_order;
+    uint16_t version;
+    uint16_t header_bytes; // The first chunk starts here.
+    uint16_t machine;      // As ELF's e_machine.
+    uint8_t pointer_bytes;
+    uint8_t system; // enum ct_system
+    uint8_t clock;  // enum ct_clock
+    uint8_t timing; // enum ct_timing
+    uint8_t ending; // enum ct_ending
+    uint8_t forked; // 1: the process began as a copy of its parent, inside open calls.
+    int32_t ending_code;
+    uint32_t troubles; // enum ct_trouble
+    uint64_t process_id;
+    uint64_t parent_id;
+    uint64_t start_unix_ns;
+    uint64_t ticks_per_second;
+    uint64_t start_ticks;
+    uint64_t last_ticks; // The process was alive then. A tree's `stamp` may be later.
+    uint64_t used_bytes; // The last chunk ends here.
+    uint32_t lost_calls; // Calls that are in no tree; stops at UINT32_MAX.
+    uint32_t path_budget;
+    // Calibrated costs of one call's hooks, in fine ticks.
+    uint32_t timed_inside;  // Between its two stamps. Already taken out of its `self`.
+    uint32_t timed_outside; // Around them. Already taken out of its caller's.
+    uint32_t counted_cost;  // Of a call that reads no clock. Not taken out.
+    uint32_t reserved[5];
+};
+
+enum ct_chunk_kind {
+    CT_CHUNK_PADDING = 1,
+    CT_CHUNK_COMMAND, // The program's arguments, each ended by NUL; `count` is their size in bytes.
+    CT_CHUNK_MODULE,  // One ct_format_module, then its path, ended by NUL; `id` counts from 1.
+    CT_CHUNK_TREE,    // One ct_format_tree; `id` counts from 1.
+    CT_CHUNK_NODES,   // Room for `count` ct_format_node of tree `id`, numbered from `first`.
+    CT_CHUNK_SAMPLES, // Room for `count` ct_format_sample.
+    CT_CHUNK_FIRST_HOST_KIND = 128, // Kinds from here on are added by the calltick command.
+};
+
+struct ct_format_chunk {
+    uint32_t kind;
+    uint32_t size_bytes; // With this header; a multiple of CT_CHUNK_ALIGNMENT.
+    uint32_t record_bytes;
+    uint32_t count;
+    uint32_t id;
+    uint32_t first;
+    uint32_t reserved[2];
+};
+
+enum ct_identity {
+    CT_IDENTITY_NONE,
+    CT_IDENTITY_BUILD_ID,
+    // ct_format_hash over the file bytes of each executable PT_LOAD segment in turn, leaving out
+    // the file's first CT_HASH_SKIP_BYTES, which strip rewrites. Eight bytes, high one first.
+    CT_IDENTITY_CODE_HASH,
+};
+
+enum { CT_HASH_SKIP_BYTES = 64, CT_IDENTITY_MAX_BYTES = 32 };
+#define CT_HASH_SEED UINT64_C(0xcbf29ce484222325)
+
+/** Continues a 64-bit FNV-1a hash. */
+static inline uint64_t ct_format_hash(uint64_t hash, const unsigned char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+enum ct_module_flag { CT_MODULE_MAIN = 1 << 0 };
+
+/** Code as it lay in memory. Modules overlap where one was loaded in another's place. */
+struct ct_format_module {
+    uint64_t start;
+    uint64_t end;
+    uint64_t bias;  // Run-time address less link address, modulo the pointer size.
+    uint32_t flags; // enum ct_module_flag
+    uint16_t identity_kind;
+    uint16_t identity_bytes;
+    uint8_t identity[CT_IDENTITY_MAX_BYTES]; // A longer build id is cut.
+};
+
+enum ct_tree_flag {
+    CT_TREE_MAIN = 1 << 0,   // The thread that the process began with.
+    CT_TREE_ENDED = 1 << 1,  // No interval is open.
+    CT_TREE_PAUSED = 1 << 2, // At some time.
+};
+
+// The low bits of a tree's `current`.
+enum { CT_MARK_BUSY = 1, CT_MARK_CLOCKED = 2, CT_MARK_BITS = 2 };
+
+/** The calls of one thread. */
+struct ct_format_tree {
+    uint32_t current; // The node that the thread is in, shifted left by CT_MARK_BITS.
+    uint32_t owner;   // The innermost timed call's node, which the time since `stamp` belongs to.
+    uint64_t stamp;   // The last clock reading, less `stolen`.
+    uint64_t stolen;  // Whole ticks that trees with this one as their `host` have accounted for.
+    uint64_t overhead;      // Fine ticks measured in the runtime's slow paths.
+    int64_t pathless_clock; // What the nodes' `pathless` fields are measured on.
+    uint32_t bridge;        // While `current` is pathless: the last node that has a path.
+    uint32_t node_count;
+    uint32_t flags; // enum ct_tree_flag
+    uint32_t host;  // If not 0: these are signal handlers that interrupted that tree's hooks.
+    uint64_t thread_id;
+    uint64_t thread_count; // Above 1 where later threads have reused the tree.
+    uint64_t start_ticks;  // Of the latest thread.
+    uint64_t lived_ticks;  // Of all the threads that have ended.
+    char name[64];         // Ended by NUL.
+};
+
+enum ct_node_kind {
+    CT_NODE_ROOT,     // Node 0: outside every profiled call, or paused.
+    CT_NODE_PATH,     // Calls of `function` from the path that ends in `parent`.
+    CT_NODE_FOLDED,   // The same, but recursive: its callees hang under the ancestor `context`.
+    CT_NODE_HUB,      // Stands for `function` (0: no caller) as the parent of pathless nodes.
+    CT_NODE_PATHLESS, // Past the budget: calls of `function` from the hub `parent`, on any path.
+};
+
+enum ct_node_flag {
+    CT_NODE_RECURSIVE = 1 << 0, // `function` is also an ancestor's.
+};
+
+/** Fields named private_* mean nothing to a reader. */
+struct ct_format_node {
+    // A call that reads no clock touches only these 32 bytes.
+    uint64_t function; // Run-time address.
+    uint32_t parent;   // Lower than `id`; unused in the root and in hubs.
+    uint32_t private_counted_distance;
+    uint32_t id;
+    uint32_t context;
+    uint64_t calls; // Unused in hubs.
+
+    int64_t self;    // Fine ticks during which this node was the tree's `owner`.
+    int64_t longest; // Of the timed calls that have returned; less than `shortest` if none has.
+    int64_t shortest;
+    uint64_t timed_calls;
+
+    uint32_t private_distances[2];
+    uint32_t module;       // 0: in none.
+    uint8_t kind;          // enum ct_node_kind
+    uint8_t flags;         // enum ct_node_flag
+    uint8_t longest_hooks; // The share of `longest` in which the ticker saw hooks, in 255ths.
+    uint8_t private_credit;
+    // Twice a time in fine ticks. In a pathless node: of the calls whose callee was not already
+    // active. In any other: of the pathless calls made from it. While such a call is open, bit 0
+    // is set and the tree's `pathless_clock` is still to be added.
+    int64_t pathless;
+    union {
+        struct ct_format_node *private_next;
+        uint64_t private_width;
+    };
+};
+
+/** What the ticker saw of one node under one owner. */
+struct ct_format_sample {
+    uint32_t tree; // 0: unused.
+    uint32_t node;
+    uint32_t owner;
+    uint32_t looks;
+    uint64_t program; // Fine ticks.
+    uint64_t hooks;   // Fine ticks, in hooks that read no clock.
+    uint64_t longest; // Fine ticks that one call was seen to last.
+};
+
+_Static_assert(sizeof(struct ct_format_header) == 128, "header layout");
+_Static_assert(sizeof(struct ct_format_chunk) == CT_CHUNK_ALIGNMENT, "chunk layout");
+_Static_assert(sizeof(struct ct_format_module) == 64, "module layout");
+_Static_assert(sizeof(struct ct_format_tree) == 152, "tree layout");
+_Static_assert(sizeof(struct ct_format_node) == 96, "node layout");
+_Static_assert(sizeof(struct ct_format_sample) == 40, "sample layout");
+
+#endif

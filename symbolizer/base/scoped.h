@@ -1,0 +1,14 @@
+// `SCOPED(ct_thing) *thing = NULL;` destroys the thing when it goes out of scope.
+#ifndef CT_SCOPED_H
+#define CT_SCOPED_H
+
+#define SCOPED(type) __attribute__((cleanup(type##_leave))) struct type
+
+/** Follows the declaration of `type##_destroy`, which must accept NULL. */
+#define CT_DEFINE_SCOPED(type)                          \
+    static inline void type##_leave(struct type **slot) \
+    {                                                   \
+        type##_destroy(*slot);                          \
+    }
+
+#endif

@@ -1,0 +1,15 @@
+#include "base/text.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+char *ct_text_printable(const char *bytes)
+{
+    bool is_utf8 = g_utf8_validate(bytes, -1, NULL);
+    GString *text = g_string_new(NULL);
+    for (const char *at = bytes; *at; at = is_utf8 ? g_utf8_next_char(at) : at + 1) {
+        gunichar character = is_utf8 ? g_utf8_get_char(at) : (unsigned char)*at;
+        g_string_append_unichar(text, g_unichar_iscntrl(character) ? 0xFFFD : character);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,41 @@
+// One executable or library: its functions and source lines, by link address.
+// All binaries together are for one thread at a time.
+#ifndef CT_BINARY_H
+#define CT_BINARY_H
+
+#include "base/error.h"
+#include "base/scoped.h"
+#include "core/format.h"
+
+#include <stdbool.h>
+
+struct ct_binary;
+
+struct ct_binary_request {
+    const char *path;    // On this machine.
+    const char *sysroot; // Where to look for separate debug files first, or NULL.
+    const struct ct_format_module *module; // If not NULL, any other build is CT_FAULT_MISMATCH.
+};
+
+/** Opens only regular files. Debug information is read when a lookup first needs it. */
+struct ct_error *ct_binary_create(const struct ct_binary_request *request, struct ct_binary **out);
+void ct_binary_destroy(struct ct_binary *binary); // Accepts NULL.
+CT_DEFINE_SCOPED(ct_binary)
+
+/** The strings are raw bytes and live as long as the binary. */
+struct ct_definition {
+    const char *name; // Whole and demangled; NULL if the address belongs to no function.
+    const char *file; // Joined to the compilation folder; NULL if unknown.
+    uint32_t line;    // 0 if unknown.
+    uint64_t entry;   // The same for every part and clone of one function.
+    const char *const *other_names; // Functions folded into this one; ended by NULL, or NULL.
+};
+
+/** Finds the function around each address. One call for all of them is the fast way. */
+void ct_binary_define(struct ct_binary *binary, const uint64_t *addresses, size_t count,
+                      struct ct_definition *definitions);
+
+/** What went wrong with the debug information so far, as a message for the user, or NULL. */
+const char *ct_binary_complaint(const struct ct_binary *binary);
+
+#endif
