@@ -14,3 +14,4 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
     $<$<BOOL:${CALLTICK_WERROR}>:-Werror>)
 
 add_subdirectory(symbolizer)
+add_subdirectory(tools)

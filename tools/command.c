@@ -1,0 +1,64 @@
+#include "command.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
+
+// In the order of a user's work.
+static const struct command commands[] = {
+    { "help", "[COMMAND]", "Show a command's options", "calltick help report", help_run },
+};
+
+const struct command *command_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
+struct ct_error *help_run(int argc, const char **argv, int *status)
+{
+    if (argc > 1 && argv[1][0] != '-' && strcmp(argv[1], "help") != 0) {
+        const struct command *command = command_named(argv[1]);
+        if (!command)
+            return ct_fail(CT_FAULT_USAGE, "there is no command '%s'; `calltick help` lists them",
+                           argv[1]);
+        return command->run(2, (const char *[]){ command->name, "--help", NULL }, status);
+    }
+    puts("calltick shows where a C, C++ or Fortran program spends its time.\n\n"
+         "Usage: calltick COMMAND [OPTION...]\n"
+         "       calltick --version\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        printf("  %-10s %s\n%15s$ %s\n", commands[i].name, commands[i].summary, "",
+               commands[i].example);
+    return NULL;
+}
+
+void command_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *text = ct_text_printable(raw);
+    fprintf(stderr, "calltick: %s\n", text);
+}
+
+int command_finish(struct ct_error *error, int status)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
+        error = ct_fail(CT_FAULT_IO, "cannot write to standard output: %s", g_strerror(errno));
+    if (!error)
+        return status;
+    command_warn("%s", ct_error_text(error));
+    if (status == 0)
+        status = ct_error_fault(error) == CT_FAULT_USAGE ? STATUS_USAGE : STATUS_FAILED;
+    ct_error_destroy(error);
+    return status;
+}

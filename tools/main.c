@@ -1,0 +1,29 @@
+#include "command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static struct ct_error *dispatch(int argc, const char **argv, int *status)
+{
+    if (argc == 0)
+        return ct_fail(CT_FAULT_USAGE, "name a command; `calltick help` lists them");
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("calltick " CALLTICK_VERSION);
+        return NULL;
+    }
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
+        return help_run(argc, argv, status);
+
+    const struct command *command = command_named(argv[0]);
+    if (!command)
+        return ct_fail(CT_FAULT_USAGE, "there is no command '%s'; `calltick help` lists them",
+                       argv[0]);
+    return command->run(argc, argv, status);
+}
+
+int main(int argc, const char **argv)
+{
+    int status = 0;
+    struct ct_error *error = dispatch(argc - 1, argv + 1, &status);
+    return command_finish(error, status);
+}
