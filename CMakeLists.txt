@@ -15,3 +15,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 
 add_subdirectory(symbolizer)
 add_subdirectory(tools)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA QUIET cmocka)
+include(CMakeDependentOption)
+cmake_dependent_option(CALLTICK_TESTS "Build the tests" ON CMOCKA_FOUND OFF)
+if(CALLTICK_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

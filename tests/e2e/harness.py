@@ -1,0 +1,176 @@
+"""Builds programs through the one flag, runs them and reads their traces.
+
+Tests get at these things through the fixtures of conftest.py. CALLTICK_BUILD names the build tree
+under test; the default is build/ at the top of the checkout.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+BUILD = Path(os.environ.get("CALLTICK_BUILD", ROOT / "build")).resolve()
+CALLTICK = BUILD / "bin" / "calltick"
+DUKTAPE = Path("/usr/share/duktape")
+
+
+def run(*command, status=0, env=None, **options):
+    """Runs a command and returns its CompletedProcess, with the output as text.
+
+    Fails unless it ends with `status`: -N stands for signal N, None for anything. `env` adds to
+    the environment; other options go to subprocess.run.
+    """
+    words = [str(word) for word in command]
+    added = {name: str(value) for name, value in (env or {}).items()}
+    options = {"timeout": 300, "encoding": "utf-8", "errors": "surrogateescape", **options}
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run(words, env={**os.environ, **added}, capture_output=True, **options)
+    assert status in (None, done.returncode), (
+        f"{shlex.join(words)}\nended with {done.returncode}, not {status}\n"
+        f"{done.stdout[-2000:]}{done.stderr[-4000:]}")
+    return done
+
+
+def calltick(*arguments, **options):
+    """Runs the calltick under test, with the options of run()."""
+    return run(CALLTICK, *arguments, **options)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compilers: dict  # By the suffix of the source file.
+    emulator: tuple = ()
+
+    def compiler_for(self, sources):
+        """The driver that can link all of `sources`."""
+        suffixes = {Path(source).suffix for source in sources}
+        return self.compilers[next((s for s in (".f90", ".cpp") if s in suffixes), ".c")]
+
+
+TOOLCHAINS = {
+    "gcc": Toolchain({".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}),
+    "clang": Toolchain({".c": "clang", ".cpp": "clang++"}),
+    "powerpc": Toolchain({".c": "powerpc-linux-gnu-gcc", ".cpp": "powerpc-linux-gnu-g++"},
+                         ("qemu-ppc", "-L", "/usr/powerpc-linux-gnu")),
+}
+
+
+def flag(*options):
+    """The one argument that `calltick flag` prints."""
+    (word,) = calltick("flag", *options).stdout.split()
+    return word
+
+
+class Trace:
+    """A trace file, as calltick's JSON shows it. Functions go by their full names."""
+
+    def __init__(self, path, *options):
+        self.path = Path(path)
+        self.options = options  # For every reader, such as --thread.
+
+    def __fspath__(self):
+        return str(self.path)
+
+    __str__ = __fspath__
+
+    def json(self, command, *options):
+        done = calltick(command, "--format", "json", *self.options, *options, self.path)
+        return json.loads(done.stdout)
+
+    @cached_property
+    def report(self):
+        return self.json("report")
+
+    @cached_property
+    def functions(self):
+        """{name: its row of the report}"""
+        return {row["name"]: row for row in self.report["functions"]}
+
+    @cached_property
+    def calls(self):
+        """{name: calls}, summed over functions of one name."""
+        return _summed((row["name"], row["calls"]) for row in self.report["functions"])
+
+    @cached_property
+    def edges(self):
+        """{(caller, callee): calls}, for calls from one profiled function to another."""
+        return _summed(((edge["caller"], edge["callee"]), edge["calls"])
+                       for edge in self.json("graph")["edges"] if edge["caller"] in self.calls)
+
+
+def _summed(pairs):
+    sums = Counter()
+    for key, count in pairs:
+        sums[key] += count
+    return dict(sums)
+
+
+@dataclass
+class Run:
+    """What a program left behind."""
+
+    folder: Path
+    returncode: int
+    stdout: str
+    stderr: str
+
+    @cached_property
+    def traces(self):
+        return [Trace(path) for path in sorted(self.folder.glob("*.calltick"))]
+
+    @property
+    def trace(self):
+        assert len(self.traces) == 1, f"{len(self.traces)} traces in {self.folder}\n{self.stderr}"
+        return self.traces[0]
+
+
+@dataclass(frozen=True)
+class Program:
+    path: Path
+    toolchain: str = "gcc"
+
+    def __fspath__(self):
+        return str(self.path)
+
+    __str__ = __fspath__
+
+    @property
+    def command(self):
+        """The words that start the program, emulator included."""
+        return [*TOOLCHAINS[self.toolchain].emulator, str(self.path)]
+
+    def run(self, *arguments, cwd=None, under=(), **options):
+        """Runs in `cwd`, or else in a new, empty folder, with the options of run().
+
+        `under` is a command to start it with, such as ["valgrind", "-q"].
+        """
+        folder = Path(cwd or tempfile.mkdtemp(prefix="run-", dir=self.path.parent))
+        done = run(*under, *self.command, *arguments, cwd=folder, **options)
+        return Run(folder, done.returncode, done.stdout, done.stderr)
+
+
+def build_in(folder, *sources, toolchain="gcc", flags=("-O0",), libs=(), output=None,
+             profiled=True, flag_options=()):
+    """Compiles and links `sources` (paths, or names in tests/programs/) with -g into `folder`.
+
+    The sources' language picks the toolchain's driver. `flags` go before the sources and `libs`
+    after them; both are lists, or strings of words. `flag_options` go to `calltick flag`.
+    """
+    paths = [PROGRAMS / source for source in sources]
+    compiler = TOOLCHAINS[toolchain].compiler_for(paths)
+    the_flag = [flag("--cc", compiler, *flag_options)] if profiled else []
+    target = Path(folder) / (output or paths[0].stem)
+    run(compiler, "-g", *_words(flags), *the_flag, *paths, *_words(libs), "-o", target, cwd=folder)
+    return Program(target, toolchain)
+
+
+def _words(flags):
+    return flags.split() if isinstance(flags, str) else list(flags)
