@@ -35,6 +35,29 @@ struct ct_definition {
 void ct_binary_define(struct ct_binary *binary, const uint64_t *addresses, size_t count,
                       struct ct_definition *definitions);
 
+/** One level of inlining at an address. The strings live as long as the binary. */
+struct ct_frame {
+    const char *name;   // As in ct_definition; NULL if unknown.
+    const char *symbol; // As the linker spells it, less any clone's suffix; NULL if unknown.
+    const char *file;   // NULL if unknown.
+    uint32_t line;      // 0 if unknown. In all but the innermost frame, the line of the call.
+    uint32_t discriminator;
+    const struct ct_frame *outer; // The function that this one was inlined into, or NULL.
+};
+
+/**
+ * Finds the source line of each address: `frames` gets the innermost frames. The outer ones live
+ * until the next call. Here too, many addresses in one call are the fast way.
+ */
+void ct_binary_locate(struct ct_binary *binary, const uint64_t *addresses, size_t count,
+                      struct ct_frame *frames);
+
+/** 4 or 8. */
+unsigned ct_binary_address_bytes(const struct ct_binary *binary);
+
+/** The link address of the section so named, if there is one. */
+bool ct_binary_section_address(const struct ct_binary *binary, const char *name, uint64_t *address);
+
 /** What went wrong with the debug information so far, as a message for the user, or NULL. */
 const char *ct_binary_complaint(const struct ct_binary *binary);
 
