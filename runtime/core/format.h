@@ -20,9 +20,21 @@ enum {
     CT_FINE_BITS = 6,
 };
 
-enum ct_system { CT_SYSTEM_LINUX = 1, CT_SYSTEM_AMIGAOS4, CT_SYSTEM_WINDOWS };
-enum ct_clock { CT_CLOCK_SYSTEM = 1, CT_CLOCK_TSC, CT_CLOCK_TIMEBASE, CT_CLOCK_CNTVCT };
-enum ct_timing { CT_TIMING_AUTO = 1, CT_TIMING_EXACT };
+enum ct_system {
+    CT_SYSTEM_LINUX = 1,
+    CT_SYSTEM_AMIGAOS4,
+    CT_SYSTEM_WINDOWS
+};
+enum ct_clock {
+    CT_CLOCK_SYSTEM = 1,
+    CT_CLOCK_TSC,
+    CT_CLOCK_TIMEBASE,
+    CT_CLOCK_CNTVCT
+};
+enum ct_timing {
+    CT_TIMING_AUTO = 1,
+    CT_TIMING_EXACT
+};
 
 enum ct_ending {
     CT_ENDING_NONE,     // Still running, or it crashed, was killed, or left by _exit or exec.
@@ -58,7 +70,7 @@ struct ct_format_header {
     uint64_t start_ticks;
     uint64_t last_ticks; // The process was alive then. A tree's `stamp` may be later.
     uint64_t used_bytes; // The last chunk ends here.
-    uint32_t lost_calls; // Calls that are in no tree; stops at UINT32_MAX.
+    uint32_t lost_calls; // Calls that are in no tree; stops counting at 2^31.
     uint32_t path_budget;
     // Calibrated costs of one call's hooks, in fine ticks.
     uint32_t timed_inside;  // Between its two stamps. Already taken out of its `self`.
@@ -95,7 +107,10 @@ enum ct_identity {
     CT_IDENTITY_CODE_HASH,
 };
 
-enum { CT_HASH_SKIP_BYTES = 64, CT_IDENTITY_MAX_BYTES = 32 };
+enum {
+    CT_HASH_SKIP_BYTES = 64,
+    CT_IDENTITY_MAX_BYTES = 32
+};
 #define CT_HASH_SEED UINT64_C(0xcbf29ce484222325)
 
 /** Continues a 64-bit FNV-1a hash. */
@@ -106,7 +121,9 @@ static inline uint64_t ct_format_hash(uint64_t hash, const unsigned char *bytes,
     return hash;
 }
 
-enum ct_module_flag { CT_MODULE_MAIN = 1 << 0 };
+enum ct_module_flag {
+    CT_MODULE_MAIN = 1 << 0
+};
 
 /** Code as it lay in memory. Modules overlap where one was loaded in another's place. */
 struct ct_format_module {
@@ -126,15 +143,19 @@ enum ct_tree_flag {
 };
 
 // The low bits of a tree's `current`.
-enum { CT_MARK_BUSY = 1, CT_MARK_CLOCKED = 2, CT_MARK_BITS = 2 };
+enum {
+    CT_MARK_BUSY = 1,
+    CT_MARK_CLOCKED = 2,
+    CT_MARK_BITS = 2
+};
 
 /** The calls of one thread. */
 struct ct_format_tree {
-    uint32_t current; // The node that the thread is in, shifted left by CT_MARK_BITS.
-    uint32_t owner;   // The innermost timed call's node, which the time since `stamp` belongs to.
-    uint64_t stamp;   // The last clock reading, less `stolen`.
-    uint64_t stolen;  // Whole ticks that trees with this one as their `host` have accounted for.
-    uint64_t overhead;      // Fine ticks measured in the runtime's slow paths.
+    uint32_t current;  // The node that the thread is in, shifted left by CT_MARK_BITS.
+    uint32_t owner;    // The innermost timed call's node, which the time since `stamp` belongs to.
+    uint64_t stamp;    // The last clock reading, less `stolen`.
+    uint64_t stolen;   // Whole ticks that trees with this one as their `host` have accounted for.
+    uint64_t overhead; // Fine ticks measured in the runtime's slow paths.
     int64_t pathless_clock; // What the nodes' `pathless` fields are measured on.
     uint32_t bridge;        // While `current` is pathless: the last node that has a path.
     uint32_t node_count;

@@ -1,0 +1,65 @@
+// The functions behind calltick.h.
+#include "core/task.h"
+
+#define CALLTICK_ENABLED 1
+#define CALLTICK_API CT_PUBLIC
+#include "include/calltick.h"
+
+CT_PUBLIC void calltick_pause(void)
+{
+    struct ct_task *task = ct_task_claim();
+    if (!task)
+        return;
+    task->pauses++;
+    ct_task_follow_pauses(task);
+    ct_task_unclaim(task);
+}
+
+CT_PUBLIC void calltick_resume(void)
+{
+    struct ct_task *task = ct_task_claim();
+    if (!task)
+        return;
+    if (task->pauses)
+        task->pauses--;
+    else
+        ct_process->settings.paused = false;
+    ct_task_follow_pauses(task);
+    ct_task_unclaim(task);
+}
+
+CT_PUBLIC void calltick_name_thread(const char *name)
+{
+    struct ct_task *task = name ? ct_task_current() : NULL;
+    if (!task)
+        return;
+    ct_port_lock();
+    task->named = true;
+    ct_task_set_name(task, name);
+    ct_port_unlock();
+}
+
+CT_PUBLIC void calltick_save(void)
+{
+    struct ct_task *task = ct_task_claim();
+    if (!task)
+        return;
+    ct_process->header->last_ticks = ct_port_ticks();
+    ct_port_save();
+    ct_task_unclaim(task);
+}
+
+CT_PUBLIC struct calltick_fiber *calltick_fiber_leave(void)
+{
+    return (struct calltick_fiber *)ct_fiber_suspend(0).fiber;
+}
+
+CT_PUBLIC void calltick_fiber_enter(struct calltick_fiber *fiber)
+{
+    ct_fiber_resume(ct_fiber_suspension((struct ct_fiber *)fiber));
+}
+
+CT_PUBLIC void calltick_fiber_discard(struct calltick_fiber *fiber)
+{
+    ct_fiber_discard(ct_fiber_suspension((struct ct_fiber *)fiber));
+}

@@ -1,0 +1,17 @@
+// The hooks under names of our own, which the program cannot replace.
+#ifndef CT_HOOKS_H
+#define CT_HOOKS_H
+
+#include "core/base.h"
+
+#define CT_HOOK static __attribute__((noinline, used, aligned(64)))
+
+/** The stack pointer that the present function's caller had at the call. */
+#ifndef CT_CALLER_SP
+#define CT_CALLER_SP() ((uintptr_t)__builtin_dwarf_cfa())
+#endif
+
+CT_HOOK void ct_hook_enter(void *function, void *call_site);
+CT_HOOK void ct_hook_exit(void *function, void *call_site);
+
+#endif

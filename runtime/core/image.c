@@ -1,0 +1,75 @@
+// The trace as a row of chunks, over extents of memory that the port provides and that never move.
+#include "core/process.h"
+
+enum {
+    EXTENT_UNIT_BYTES = 64 * 1024,
+    // A whole number of cache lines, so that no two threads write to the same one.
+    CHUNK_UNIT_BYTES = 128,
+};
+
+static void *place_chunk(const struct ct_format_chunk *like, size_t size_bytes)
+{
+    struct ct_image *image = &ct_process->image;
+    struct ct_format_chunk *chunk = (struct ct_format_chunk *)image->next;
+    ct_copy(chunk, like, sizeof *chunk);
+    chunk->size_bytes = (uint32_t)size_bytes;
+    image->next += size_bytes;
+    image->rest_bytes -= size_bytes;
+    ct_cpu_fence();
+    ct_process->header->used_bytes += size_bytes;
+    return chunk + 1;
+}
+
+static bool extend_image(size_t needed_bytes)
+{
+    struct ct_image *image = &ct_process->image;
+    size_t quarter = ct_process->header ? (size_t)(ct_process->header->used_bytes / 4) : 0;
+    size_t size_bytes =
+        ct_round_up(needed_bytes > quarter ? needed_bytes : quarter, EXTENT_UNIT_BYTES);
+    char *extent = ct_port_extend_trace(size_bytes);
+    if (!extent)
+        return false;
+
+    static const struct ct_format_chunk padding = { .kind = CT_CHUNK_PADDING };
+    if (image->rest_bytes)
+        place_chunk(&padding, image->rest_bytes);
+    *image = (struct ct_image){ extent, size_bytes, false };
+    return true;
+}
+
+CT_LOCAL bool ct_image_begin(void)
+{
+    struct ct_image *image = &ct_process->image;
+    image->rest_bytes = 0;
+    if (!extend_image(sizeof(struct ct_format_header)))
+        return false;
+
+    struct ct_format_header *header = (struct ct_format_header *)image->next;
+    size_t header_bytes = ct_round_up(sizeof *header, CHUNK_UNIT_BYTES);
+    image->next += header_bytes;
+    image->rest_bytes -= header_bytes;
+    header->byte_order = CT_FORMAT_BYTE_ORDER;
+    header->version = CT_FORMAT_VERSION;
+    header->used_bytes = header->header_bytes = (uint16_t)header_bytes;
+    header->pointer_bytes = sizeof(void *);
+    ct_copy(header->magic, CT_FORMAT_MAGIC, sizeof header->magic);
+    ct_process->header = header;
+    return true;
+}
+
+CT_LOCAL void *ct_image_add(const struct ct_format_chunk *like, size_t body_bytes)
+{
+    const struct ct_image *image = &ct_process->image;
+    size_t size_bytes = ct_round_up(sizeof *like + body_bytes, CHUNK_UNIT_BYTES);
+    if ((image->trimmed || size_bytes > image->rest_bytes) && !extend_image(size_bytes)) {
+        ct_process_out_of_memory();
+        return NULL;
+    }
+    return place_chunk(like, size_bytes);
+}
+
+CT_LOCAL uint64_t ct_image_trim(void)
+{
+    ct_process->image.trimmed = true;
+    return ct_process->header->used_bytes;
+}

@@ -1,0 +1,70 @@
+// Totals past the budget. A node's path no longer tells which functions are active, so each
+// function's hub counts its open calls, and the outermost one is measured.
+#include "core/task.h"
+
+/** The ticker moves this clock. Without one, pathless calls are timed, and the hooks move it. */
+static int64_t pathless_time(struct ct_task *task)
+{
+    if (!ct_process->ticking)
+        task->tree->pathless_clock += task->stack.clock - task->last_pathless_time;
+    task->last_pathless_time = task->stack.clock;
+
+    // The ticker's store takes two steps on a 32-bit CPU.
+    int64_t time;
+    do
+        time = CT_PEEK(task->tree->pathless_clock);
+    while (sizeof(void *) < sizeof time && time != CT_PEEK(task->tree->pathless_clock));
+    return time;
+}
+
+static void start_measuring(struct ct_task *task, ct_node *node)
+{
+    node->pathless += 1 - 2 * pathless_time(task);
+}
+
+static void stop_measuring(struct ct_task *task, ct_node *node)
+{
+    if (node->pathless & 1)
+        node->pathless += 2 * pathless_time(task) - 1;
+}
+
+/** Counts the functions on `path` as active, in place of those on the path marked before. */
+static void mark_path(struct ct_task *task, ct_node *path)
+{
+    ct_node *old = task->marked_path;
+    task->marked_path = path;
+    while (old != path) {
+        bool leaving = old->id > path->id;
+        ct_node **deeper = leaving ? &old : &path;
+        ct_node *hub = ct_tree_hub(task, *deeper, !leaving);
+        if (hub)
+            hub->calls += leaving ? UINT64_MAX : 1;
+        *deeper = ct_task_node(task, (*deeper)->parent);
+    }
+}
+
+CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+{
+    if (!(ct_frame_flags(frame - 1) & CT_FRAME_PATHLESS)) {
+        ct_node *bridge = ct_task_node(task, frame[-1].context);
+        mark_path(task, bridge);
+        task->tree->bridge = bridge->id;
+        task->last_pathless_time = task->stack.clock;
+        start_measuring(task, bridge);
+    }
+    frame->function = (uintptr_t)node->function;
+    frame->key = ct_frame_flags(frame) | CT_FRAME_PATHLESS;
+    if (ct_task_node(task, node->context)->calls++ == 0) {
+        frame->key |= CT_FRAME_OUTERMOST;
+        start_measuring(task, node);
+    }
+}
+
+CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *frame)
+{
+    ct_task_node(task, frame->context)->calls--;
+    if (frame->key & CT_FRAME_OUTERMOST)
+        stop_measuring(task, ct_task_node(task, frame->id));
+    if (!(ct_frame_flags(frame - 1) & CT_FRAME_PATHLESS))
+        stop_measuring(task, task->marked_path);
+}

@@ -1,0 +1,195 @@
+// The life of a task, from a thread's first call to the reuse of its tree.
+#include "core/timing.h"
+
+// Later threads reuse the trees of ended ones, so that a thread for each request stays bounded.
+enum {
+    THREADS_KEPT_APART = 1024
+};
+
+static struct ct_format_tree *add_tree(uint32_t number)
+{
+    const struct ct_format_chunk chunk = {
+        .kind = CT_CHUNK_TREE,
+        .record_bytes = sizeof(struct ct_format_tree),
+        .count = 1,
+        .id = number,
+    };
+    return number ? ct_image_add(&chunk, chunk.record_bytes) : ct_heap_take(chunk.record_bytes);
+}
+
+/** Under the lock. What a failure leaves behind is not given back: memory has run out anyway. */
+static struct ct_task *create_task(bool in_trace)
+{
+    struct ct_task *task = ct_heap_take(sizeof *task);
+    if (!task || !ct_stack_init(&task->stack))
+        return NULL;
+    task->number = in_trace ? ++ct_process->tree_count : 0;
+    task->tree = add_tree(task->number);
+    if (!task->tree)
+        return NULL;
+    task->tree->flags = CT_TREE_ENDED;
+    if (!ct_tree_init(task))
+        return NULL;
+
+    task->stack.owner = task->root;
+    task->generation = ct_process->generation;
+    task->timed_inside = ct_process->costs.timed_inside;
+    task->timed_outside = ct_process->costs.timed_outside;
+    bool may_count = in_trace && ct_process->settings.timing == CT_TIMING_AUTO;
+    task->tiny = may_count ? ct_process->tiny : INT64_MIN;
+    if (in_trace) {
+        task->next = ct_process->tasks;
+        ct_cpu_fence();
+        ct_process->tasks = task;
+    }
+    return task;
+}
+
+static struct ct_task *start_task(struct ct_task *task, uint64_t thread_id)
+{
+    if (!task)
+        return NULL;
+    struct ct_format_tree *tree = task->tree;
+    task->pauses = 0;
+    task->named = false;
+    ct_task_follow_pauses(task);
+    tree->thread_id = thread_id;
+    tree->thread_count++;
+    tree->start_ticks = ct_port_ticks();
+    tree->stamp = tree->start_ticks - tree->stolen;
+    ct_tree_publish(tree, 0);
+    ct_cpu_fence();
+    tree->flags &= ~(uint32_t)CT_TREE_ENDED;
+    return task;
+}
+
+CT_LOCAL struct ct_task *ct_task_begin(uint64_t thread_id)
+{
+    ct_port_lock();
+    struct ct_task *task = ct_process->spare_tasks;
+    if (task)
+        ct_process->spare_tasks = task->next_spare;
+    else
+        task = create_task(true);
+    if (start_task(task, thread_id))
+        task->reusable = ct_process->tree_count > THREADS_KEPT_APART ||
+                         ct_process->retired_node_count > ct_process->settings.path_budget / 4;
+    ct_port_unlock();
+    return task;
+}
+
+CT_LOCAL struct ct_task *ct_task_create_scratch(void)
+{
+    return create_task(false);
+}
+
+CT_LOCAL struct ct_task *ct_task_create_inner(struct ct_task *host)
+{
+    ct_port_lock();
+    struct ct_task *inner = host->inner || !host->number ? NULL : create_task(true);
+    if (inner) {
+        inner->host = host;
+        inner->tree->host = host->number;
+        host->inner = start_task(inner, host->tree->thread_id);
+    }
+    ct_port_unlock();
+    return host->inner;
+}
+
+CT_LOCAL void ct_task_inherit(struct ct_task *task, struct ct_task *parents)
+{
+    ct_stack_deinit(&task->stack);
+    ct_copy(&task->stack, &parents->stack, sizeof task->stack);
+    for (struct ct_frame *frame = task->stack.top; frame > task->stack.base; frame--) {
+        ct_frame_unbind(frame);
+        frame->key = CT_FRAME_UNBOUND;
+    }
+    task->stack.base->context = CT_NO_CONTEXT;
+    task->stack.owner = task->root;
+    task->pauses = parents->pauses;
+    task->paused = true;
+    ct_task_follow_pauses(task);
+    if (task->paused)
+        task->tree->flags |= CT_TREE_PAUSED;
+    // The open calls have run since the fork, not only since this first hook.
+    task->tree->start_ticks = task->tree->stamp = ct_process->header->start_ticks;
+    ct_tree_publish(task->tree, task->stack.top->id);
+}
+
+CT_LOCAL void ct_task_end_calls(struct ct_task *task)
+{
+    // A cancellation or pthread_exit in a handler can have cut a hook short.
+    ct_nesting_abandon_hook(task);
+    ct_timing_advance(task, 0);
+    ct_stack_unwind(task, task->stack.base);
+    ct_tree_publish(task->tree, 0);
+}
+
+CT_LOCAL void ct_task_end(struct ct_task *task)
+{
+    ct_task_end_calls(task);
+    struct ct_format_tree *tree = task->tree;
+    tree->lived_ticks += tree->stamp + tree->stolen - tree->start_ticks;
+    tree->flags |= CT_TREE_ENDED;
+}
+
+CT_LOCAL void ct_task_release(struct ct_task *task)
+{
+    ct_port_lock();
+    if (task->reusable) {
+        task->next_spare = ct_process->spare_tasks;
+        ct_process->spare_tasks = task;
+    } else {
+        ct_process->retired_node_count += task->tree->node_count;
+        ct_tree_drop_index(task);
+        ct_stack_deinit(&task->stack);
+    }
+    ct_port_unlock();
+}
+
+CT_LOCAL void ct_task_set_name(struct ct_task *task, const char *name)
+{
+    char *place = task->tree->name;
+    size_t length = ct_length(name);
+    if (length >= sizeof task->tree->name) {
+        length = sizeof task->tree->name - 1;
+        while (length && (name[length] & 0xC0) == 0x80) // Not inside a UTF-8 character.
+            length--;
+    }
+    if (!ct_same_bytes(place, name, length) || place[length]) {
+        place[length] = '\0';
+        ct_copy(place, name, length);
+    }
+}
+
+CT_LOCAL struct ct_task *ct_task_claim(void)
+{
+    struct ct_task *task = ct_nesting_choose(ct_task_current(), NULL);
+    if (task) {
+        ct_task_mark(task, CT_MARK_BUSY);
+        ct_timing_stop(task);
+    }
+    return task;
+}
+
+CT_LOCAL void ct_task_unclaim(struct ct_task *task)
+{
+    ct_timing_restart(task);
+    ct_tree_publish(task->tree, task->stack.top->id);
+}
+
+CT_LOCAL void ct_task_follow_pauses(struct ct_task *task)
+{
+    bool paused = task->pauses || ct_process->settings.paused;
+    if (paused == task->paused)
+        return;
+    task->paused = paused;
+    if (paused) {
+        task->tree->flags |= CT_TREE_PAUSED;
+        task->paused_clock = task->stack.clock;
+        ct_stack_unbind(task);
+    } else {
+        task->stack.clock = task->paused_clock;
+        ct_stack_bind(task);
+    }
+}

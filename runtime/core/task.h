@@ -1,0 +1,251 @@
+// One thread's shadow stack and call tree.
+//
+// Whatever changes a task first marks it busy. A signal handler that finds the mark uses the task's
+// `inner` one instead, and the ticker takes a marked task's time as the profiler's own.
+#ifndef CT_TASK_H
+#define CT_TASK_H
+
+#include "core/process.h"
+
+typedef struct ct_format_node ct_node;
+
+/** What the entry hook knows of a call. */
+struct ct_call {
+    uintptr_t function;
+    uintptr_t call_site; // An inlined function has its host's.
+    uintptr_t sp;        // Of the function, as it calls the hook.
+    uintptr_t hook_site; // Differs between the inlined copies of one function.
+};
+
+enum ct_frame_flag {
+    CT_FRAME_TIMED = 1 << 0,
+    CT_FRAME_PARTIAL = 1 << 1, // Timed only since some later moment than its entry.
+    CT_FRAME_PATHLESS = 1 << 2,
+    CT_FRAME_OUTERMOST = 1 << 3, // Pathless, and its function was not active before.
+    CT_FRAME_UNBOUND = 1 << 4,   // It has no node: the thread is paused, or memory ran out.
+    CT_FRAME_WAS_TIMED = 1 << 5, // Unbound, but `entered` still holds.
+    CT_FRAME_ANY_FLAG = (1 << 6) - 1,
+};
+
+struct ct_frame {
+    uintptr_t key; // The function, if the call is only counted. Otherwise enum ct_frame_flag.
+    uintptr_t sp;
+    uint32_t id;
+    uint32_t context; // The parent of its callees' nodes.
+    uint32_t call_site;
+    uint32_t hook_site;
+    // Only where `key` holds flags:
+    uintptr_t function;
+    ct_node *outer_owner;
+    int64_t entered; // On the stack's clock.
+    int64_t hook_time;
+};
+
+/** `base` stands for whatever called the outermost profiled function. */
+struct ct_stack {
+    struct ct_frame *top;
+    struct ct_frame *limit; // One frame lies above it, for when the stack cannot grow.
+    struct ct_frame *base;
+    ct_node *owner;
+    int64_t clock;       // Fine ticks of the program's time on this stack.
+    size_t higher_depth; // Of the last frame that was entered above its caller's stack pointer.
+};
+
+enum {
+    CT_NODE_BLOCK = 16,
+    CT_CREDIT_TO_COUNT = 255,
+    CT_NO_DISTANCE = 1, // Stack pointers are aligned, so no two are this far apart.
+};
+#define CT_NO_CONTEXT UINT32_MAX
+#define CT_HUB_PARENT (UINT32_MAX - 1)
+
+struct ct_task {
+    struct ct_format_tree *tree;
+    ct_node **buckets; // By parent and function. Every chain ends at `root`.
+    uint32_t bucket_mask;
+    uint32_t conflicts;
+    struct ct_stack stack;
+    int64_t tiny;
+    int64_t hook_time; // Fine ticks in which the ticker has seen this task busy.
+    uint32_t timed_inside;
+    uint32_t timed_outside;
+
+    ct_node *root;
+    ct_node **blocks; // Of CT_NODE_BLOCK nodes each, by id. The ticker may hold an older copy.
+    uint32_t block_count;
+    uint32_t block_capacity;
+    bool out_of_budget;
+    struct ct_module *last_module;
+    ct_node *marked_path;       // Its functions are counted as active in their hubs.
+    int64_t last_pathless_time; // On the stack's clock.
+
+    uint32_t pauses;
+    bool paused;
+    int64_t paused_clock;
+    struct ct_fiber *spare_fiber;
+
+    struct ct_task *inner;
+    struct ct_task *host;
+    uint64_t interrupted_at;
+
+    struct ct_task *next;
+    struct ct_task *next_spare;
+    uint32_t number; // Of its tree; 0 if that is not in the trace.
+    uint32_t generation;
+    bool reusable;
+    bool named; // By the program, so that the system's name is not wanted.
+
+    struct {
+        const struct ct_format_sample *sample;
+        uint64_t since;
+    } last_seen; // By the ticker.
+
+    struct ct_port_thread port;
+};
+
+// Life cycle ------------------------------------------------------------------------------------
+
+/** A task for a thread that has none, or NULL. */
+CT_LOCAL struct ct_task *ct_task_begin(uint64_t thread_id);
+/** A task that is in no trace, or NULL. */
+CT_LOCAL struct ct_task *ct_task_create_scratch(void);
+/** In a forked child: takes over the open calls of the parent's task. */
+CT_LOCAL void ct_task_inherit(struct ct_task *task, struct ct_task *parents);
+/** Under the lock, on its own thread, which is ending. Hooks may still use the task. */
+CT_LOCAL void ct_task_end_calls(struct ct_task *task);
+/** The same, and the thread gets no more time. */
+CT_LOCAL void ct_task_end(struct ct_task *task);
+/** After ct_task_end, once the thread is gone. */
+CT_LOCAL void ct_task_release(struct ct_task *task);
+CT_LOCAL void ct_task_set_name(struct ct_task *task, const char *name);
+/** This thread's innermost task that is not busy, now marked and off the clock; or NULL. */
+CT_LOCAL struct ct_task *ct_task_claim(void);
+CT_LOCAL void ct_task_unclaim(struct ct_task *task);
+/** Binds or unbinds the stack if the thread has been paused or resumed. */
+CT_LOCAL void ct_task_follow_pauses(struct ct_task *task);
+
+// Signal handlers that interrupt a hook ---------------------------------------------------------
+
+CT_LOCAL struct ct_task *ct_task_create_inner(struct ct_task *host);
+/**
+ * The first of `task` and its inner ones that is not busy, or NULL. `call` is the entry being
+ * made, if any: it may prove that a hook which left its mark will never go on.
+ */
+CT_LOCAL struct ct_task *ct_nesting_choose(struct ct_task *task, const struct ct_call *call);
+/** The same, for a thread that is about to jump to the stack pointer `target`. */
+CT_LOCAL struct ct_task *ct_nesting_choose_for_jump(struct ct_task *task, uintptr_t target);
+/** Whichever hooks the task and its inner ones are in will never go on. */
+CT_LOCAL void ct_nesting_abandon_hook(struct ct_task *task);
+/** Before an entry and after an exit: the outermost call's time is taken from the host's clock. */
+CT_LOCAL void ct_nesting_begin(struct ct_task *inner);
+CT_LOCAL void ct_nesting_end(struct ct_task *inner);
+
+// The call tree ---------------------------------------------------------------------------------
+
+CT_LOCAL bool ct_tree_init(struct ct_task *task);
+CT_LOCAL void ct_tree_drop_index(struct ct_task *task);
+/** The node for calls of `function` from `caller`; NULL if there is none yet and not `create`. */
+CT_LOCAL ct_node *ct_tree_child(struct ct_task *task, const struct ct_frame *caller,
+                                uintptr_t function, bool create);
+CT_LOCAL ct_node *ct_tree_hub(struct ct_task *task, const ct_node *of, bool create);
+/** Makes calls into a module that is gone look their nodes up afresh. */
+CT_LOCAL void ct_tree_forget_module(struct ct_task *task, uint32_t module);
+
+CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_node *node);
+CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *frame);
+
+// The shadow stack ------------------------------------------------------------------------------
+
+CT_LOCAL bool ct_stack_init(struct ct_stack *stack);
+CT_LOCAL void ct_stack_deinit(struct ct_stack *stack);
+CT_LOCAL bool ct_stack_grow(struct ct_stack *stack);
+/** Ends the calls above `survivor`, at the stack's present clock. */
+CT_LOCAL void ct_stack_unwind(struct ct_task *task, const struct ct_frame *survivor);
+CT_LOCAL void ct_frame_unbind(struct ct_frame *frame);
+/** Parts the open calls from their nodes. They stay on the stack, and get no time. */
+CT_LOCAL void ct_stack_unbind(struct ct_task *task);
+/** Gives the calls of an unbound stack nodes in this task's tree, without counting them. */
+CT_LOCAL void ct_stack_bind(struct ct_task *task);
+
+/** The frame that `call` comes from: those above it were left without their exit hooks. */
+CT_LOCAL struct ct_frame *ct_frames_find_caller(struct ct_stack *stack, const struct ct_call *call);
+/** The thread is about to longjmp from one stack pointer to the other. */
+CT_LOCAL void ct_frames_jump(uintptr_t sp, uintptr_t target);
+/** The function with this stack pointer has caught an exception. */
+CT_LOCAL void ct_frames_catch(uintptr_t sp);
+
+/** A shadow stack that is set aside. `ticket` tells it from later users of the same fiber. */
+struct ct_suspension {
+    struct ct_fiber *fiber;
+    uint32_t ticket;
+};
+
+/** Two suspensions with the same `place`, if not 0, show that the earlier will never be resumed. */
+CT_LOCAL struct ct_suspension ct_fiber_suspend(uintptr_t place);
+CT_LOCAL void ct_fiber_resume(struct ct_suspension suspension);
+CT_LOCAL void ct_fiber_discard(struct ct_suspension suspension);
+/** The suspension that `fiber`, which may be NULL, is in now. */
+CT_LOCAL struct ct_suspension ct_fiber_suspension(struct ct_fiber *fiber);
+
+// Small things that the hooks need inline -------------------------------------------------------
+
+CT_INLINE struct ct_task *ct_task_current(void)
+{
+    return ct_process ? ct_port_find_task() : NULL;
+}
+
+CT_INLINE ct_node *ct_task_node(const struct ct_task *task, uint32_t id)
+{
+    return task->blocks[id / CT_NODE_BLOCK] + id % CT_NODE_BLOCK;
+}
+
+CT_INLINE ct_node **ct_task_bucket(const struct ct_task *task, uint32_t parent, uintptr_t function)
+{
+    return &task->buckets[(parent * 0x9E3779B1U + (uint32_t)(function >> 4)) & task->bucket_mask];
+}
+
+CT_INLINE bool ct_task_is_busy(const struct ct_task *task)
+{
+    return CT_PEEK(task->tree->current) & CT_MARK_BUSY;
+}
+
+CT_INLINE bool ct_task_has_open_calls(const struct ct_task *task)
+{
+    return CT_PEEK(task->stack.top) != CT_PEEK(task->stack.base);
+}
+
+CT_INLINE void ct_task_mark(struct ct_task *task, uint32_t marks)
+{
+    CT_POKE(task->tree->current, task->tree->current | marks);
+    CT_COMPILER_BARRIER();
+}
+
+/** Clears the marks, and shows the ticker and the trace which node the thread is in. */
+CT_INLINE void ct_tree_publish(struct ct_format_tree *tree, uint32_t id)
+{
+    CT_COMPILER_BARRIER();
+    CT_POKE(tree->current, id << CT_MARK_BITS);
+}
+
+CT_INLINE unsigned ct_frame_flags(const struct ct_frame *frame)
+{
+    return frame->key <= CT_FRAME_ANY_FLAG ? (unsigned)frame->key : 0;
+}
+
+CT_INLINE uintptr_t ct_frame_function(const struct ct_frame *frame)
+{
+    return frame->key <= CT_FRAME_ANY_FLAG ? frame->function : frame->key;
+}
+
+CT_INLINE bool ct_node_is_counted(const ct_node *node)
+{
+    return node->private_credit == CT_CREDIT_TO_COUNT;
+}
+
+CT_INLINE void ct_node_time_again(ct_node *node)
+{
+    CT_POKE(node->private_credit, 0);
+    CT_POKE(node->private_counted_distance, CT_NO_DISTANCE);
+}
+
+#endif

@@ -1,0 +1,176 @@
+// What the ticker does each time it wakes: it gives the calls that read no clock their time.
+#include "core/task.h"
+
+enum {
+    FIRST_SIGHTING_CAPACITY = 256,
+    MOST_SIGHTINGS = 1 << 17,
+    SAMPLES_PER_CHUNK = 102,
+    SLOW_TIMES_TINY = 4,
+};
+
+/** The ticker's side of a sample record. */
+struct ct_sighting {
+    struct ct_format_sample *sample; // NULL: a free slot.
+    ct_node *node;
+    uint64_t calls; // The node's, when it was last seen.
+};
+
+static struct ct_sighting *sighting_slot(const struct ct_ticker *ticker, uint32_t tree,
+                                         uint32_t node, uint32_t owner)
+{
+    uint32_t hash = ((tree * 31 + owner) * 0x9E3779B1U + node) * 0x85EBCA6BU >> 12;
+    for (;; hash++) {
+        struct ct_sighting *slot = &ticker->sightings[hash & (ticker->capacity - 1)];
+        const struct ct_format_sample *sample = slot->sample;
+        if (!sample || (sample->node == node && sample->owner == owner && sample->tree == tree))
+            return slot;
+    }
+}
+
+static bool grow_sightings(struct ct_ticker *ticker)
+{
+    struct ct_sighting *old = ticker->sightings;
+    uint32_t old_capacity = ticker->capacity;
+    uint32_t capacity = old_capacity ? old_capacity * 2 : FIRST_SIGHTING_CAPACITY;
+    struct ct_sighting *sightings = ct_heap_take(capacity * sizeof *sightings);
+    if (!sightings)
+        return false;
+    ticker->sightings = sightings;
+    ticker->capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        const struct ct_format_sample *sample = old[i].sample;
+        if (sample)
+            *sighting_slot(ticker, sample->tree, sample->node, sample->owner) = old[i];
+    }
+    ct_heap_give(old, old_capacity * sizeof *old);
+    return true;
+}
+
+static struct ct_format_sample *add_sample(struct ct_ticker *ticker)
+{
+    if (!ticker->samples_left) {
+        const struct ct_format_chunk chunk = {
+            .kind = CT_CHUNK_SAMPLES,
+            .record_bytes = sizeof(struct ct_format_sample),
+            .count = SAMPLES_PER_CHUNK,
+        };
+        ct_port_lock();
+        ticker->next_sample = ct_image_add(&chunk, (size_t)chunk.count * chunk.record_bytes);
+        ct_port_unlock();
+        if (!ticker->next_sample)
+            return NULL;
+        ticker->samples_left = chunk.count;
+    }
+    ticker->samples_left--;
+    return ticker->next_sample++;
+}
+
+static struct ct_sighting *find_sighting(const struct ct_task *task, uint32_t node, uint32_t owner)
+{
+    struct ct_ticker *ticker = &ct_process->ticker;
+    if (ticker->count >= ticker->capacity / 2 && ticker->count < MOST_SIGHTINGS &&
+        !grow_sightings(ticker))
+        return NULL;
+    struct ct_sighting *slot = sighting_slot(ticker, task->number, node, owner);
+    if (slot->sample)
+        return slot;
+
+    struct ct_format_sample *sample = ticker->count < MOST_SIGHTINGS ? add_sample(ticker) : NULL;
+    ct_cpu_fence();
+    if (!sample || node >= CT_PEEK(task->tree->node_count))
+        return NULL;
+    sample->node = node;
+    sample->owner = owner;
+    CT_POKE(sample->tree, task->number);
+    ticker->count++;
+    slot->sample = sample;
+    slot->node = ct_task_node(task, node);
+    return slot;
+}
+
+/** Notes a call that lasts, and has its path timed again. True if the thread has moved. */
+static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, uint64_t now,
+                           uint64_t elapsed)
+{
+    ct_node *node = sighting->node;
+    uint64_t calls = CT_PEEK(node->calls);
+    uint64_t new_calls = calls - sighting->calls;
+    sighting->calls = calls;
+
+    if (ct_node_is_counted(node) &&
+        new_calls < elapsed / ((uint64_t)ct_process->tiny * SLOW_TIMES_TINY))
+        ct_node_time_again(node);
+
+    struct ct_format_sample *sample = sighting->sample;
+    if (new_calls || task->last_seen.sample != sample) {
+        task->last_seen.sample = sample;
+        task->last_seen.since = now - (elapsed >> CT_FINE_BITS) / 2;
+        return true;
+    }
+    // Seen twice in one call: most likely it began half a look earlier and ends half a look later.
+    uint64_t lasted = ((now - task->last_seen.since) << CT_FINE_BITS) + elapsed / 2;
+    if (sample->node != sample->owner && lasted > sample->longest)
+        sample->longest = lasted;
+    return false;
+}
+
+static bool look_at(struct ct_task *task, uint64_t now, uint64_t since)
+{
+    struct ct_format_tree *tree = task->tree;
+    uint32_t current = CT_PEEK(tree->current);
+    uint32_t owner = CT_PEEK(tree->owner);
+    // A handler on the inner task has the time, or the hook is reading the clock itself.
+    if ((task->inner && ct_task_has_open_calls(task->inner)) || current & CT_MARK_CLOCKED) {
+        task->last_seen.sample = NULL;
+        return true;
+    }
+    if (since < tree->start_ticks)
+        since = tree->start_ticks;
+    struct ct_sighting *sighting = find_sighting(task, current >> CT_MARK_BITS, owner);
+    if (!sighting || now <= since)
+        return true;
+
+    uint64_t elapsed = (now - since) << CT_FINE_BITS;
+    sighting->sample->looks++;
+    if (current & CT_MARK_BUSY) {
+        sighting->sample->hooks += elapsed;
+        task->hook_time += (int64_t)elapsed;
+        task->last_seen.sample = NULL;
+        return true;
+    }
+    sighting->sample->program += elapsed;
+    if (sighting->node->kind == CT_NODE_PATHLESS)
+        CT_POKE(tree->pathless_clock, tree->pathless_clock + (int64_t)elapsed);
+    return watch_progress(task, sighting, now, elapsed);
+}
+
+CT_LOCAL bool ct_ticker_look(uint64_t now)
+{
+    uint64_t since = ct_process->ticker.last_look;
+    ct_process->ticker.last_look = now;
+    ct_process->header->last_ticks = now;
+
+    bool moved = false;
+    for (struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
+        bool idle = task->host && !ct_task_has_open_calls(task);
+        if (!idle && !(CT_PEEK(task->tree->flags) & CT_TREE_ENDED))
+            moved |= look_at(task, now, since);
+    }
+    return moved;
+}
+
+CT_LOCAL void ct_ticker_set_running(bool running)
+{
+    if (running == ct_process->ticking)
+        return;
+    ct_process->ticking = running;
+    if (running)
+        return;
+    for (const struct ct_task *task = ct_process->tasks; task; task = task->next) {
+        uint32_t node_count = CT_PEEK(task->tree->node_count);
+        ct_cpu_fence();
+        for (uint32_t id = 1; id < node_count; id++)
+            if (ct_node_is_counted(ct_task_node(task, id)))
+                ct_node_time_again(ct_task_node(task, id));
+    }
+}

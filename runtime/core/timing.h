@@ -1,0 +1,88 @@
+// The arithmetic of timed calls. Each clock reading closes an interval, which goes to the node of
+// the innermost timed call. So the tree holds all the time up to the last reading, even that of
+// calls which never return.
+#ifndef CT_TIMING_H
+#define CT_TIMING_H
+
+#include "core/task.h"
+
+/** Reads the clock, and returns the fine ticks since it was last read. */
+CT_INLINE int64_t ct_timing_lap(struct ct_format_tree *tree)
+{
+    uint64_t stolen;
+    uint64_t now;
+    do {
+        stolen = CT_PEEK(tree->stolen);
+        now = ct_port_ticks() - stolen;
+    } while (CT_UNLIKELY(stolen != CT_PEEK(tree->stolen)));
+
+    uint64_t ticks = now - tree->stamp;
+    tree->stamp = now;
+    return (int64_t)(ticks << CT_FINE_BITS);
+}
+
+/** Charges the open interval to its owner, less `cost`, which hooks took of it. */
+CT_INLINE void ct_timing_advance(struct ct_task *task, uint32_t cost)
+{
+    int64_t elapsed = ct_timing_lap(task->tree) - cost;
+    task->stack.owner->self += elapsed;
+    task->stack.clock += elapsed;
+}
+
+/** In a marked task: the time from here to ct_timing_restart is the profiler's. */
+CT_INLINE void ct_timing_stop(struct ct_task *task)
+{
+    ct_task_mark(task, CT_MARK_CLOCKED);
+    ct_timing_advance(task, task->timed_outside);
+}
+
+CT_INLINE void ct_timing_restart(struct ct_task *task)
+{
+    task->tree->overhead += (uint64_t)ct_timing_lap(task->tree) + task->timed_outside;
+}
+
+CT_INLINE void ct_timing_set_owner(struct ct_task *task, ct_node *owner)
+{
+    task->stack.owner = owner;
+    task->tree->owner = owner->id;
+}
+
+/** Makes `frame` a timed call of `node`, from the stack's present clock on. */
+CT_INLINE void ct_timing_open(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+{
+    frame->outer_owner = task->stack.owner;
+    frame->entered = task->stack.clock;
+    frame->hook_time = task->hook_time;
+    ct_timing_set_owner(task, node);
+}
+
+CT_COLD void ct_timing_note_longest(const struct ct_task *task, const struct ct_frame *frame,
+                                    ct_node *node, int64_t duration);
+CT_COLD void ct_timing_start_counting(ct_node *node);
+CT_COLD void ct_timing_lose_credit(ct_node *node, int64_t duration, int64_t tiny);
+
+/** Ends the timed call `frame`, which is the innermost, at the stack's present clock. */
+CT_INLINE void ct_timing_close(struct ct_task *task, const struct ct_frame *frame)
+{
+    ct_node *node = task->stack.owner;
+    ct_timing_set_owner(task, frame->outer_owner);
+    if (frame->key & CT_FRAME_PARTIAL)
+        return;
+
+    int64_t duration = task->stack.clock - frame->entered;
+    if (CT_UNLIKELY(duration > node->longest))
+        ct_timing_note_longest(task, frame, node, duration);
+    if (CT_UNLIKELY(duration < node->shortest))
+        node->shortest = duration;
+
+    if (duration >= task->tiny) {
+        if (CT_UNLIKELY(node->private_credit))
+            ct_timing_lose_credit(node, duration, task->tiny);
+    } else if (CT_LIKELY(node->private_credit < CT_CREDIT_TO_COUNT - 1)) {
+        node->private_credit++;
+    } else {
+        ct_timing_start_counting(node);
+    }
+}
+
+#endif

@@ -1,0 +1,19 @@
+// What the runtime needs to know about the CPU. Each header defines
+//   CT_CPU_MACHINE      its ELF e_machine,
+//   CT_CPU_CLOCK        the kind of clock that ct_cpu_ticks reads, if it has one,
+//   ct_cpu_fence        which orders stores with stores and loads with loads, for other threads,
+//   ct_cpu_caller_sp    as ct_port_caller_sp.
+#ifndef CT_CPU_H
+#define CT_CPU_H
+
+#include "core/base.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+#include "cpu/x86.h"
+#elif defined(__powerpc__)
+#include "cpu/powerpc.h"
+#else
+#include "cpu/other.h"
+#endif
+
+#endif

@@ -1,0 +1,20 @@
+// Any CPU that has no header of its own. The port uses the system's clock.
+#ifndef CT_CPU_OTHER_H
+#define CT_CPU_OTHER_H
+
+#include "core/base.h"
+
+#define CT_CPU_MACHINE 0
+
+CT_INLINE void ct_cpu_fence(void)
+{
+    __sync_synchronize();
+}
+
+CT_LOCAL uintptr_t ct_cpu_caller_sp(uintptr_t sp, uintptr_t call_site)
+{
+    (void)call_site;
+    return sp + 1;
+}
+
+#endif

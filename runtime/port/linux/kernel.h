@@ -1,0 +1,146 @@
+// System calls without the C library. Its functions set errno, can be cancelled, and may have been
+// replaced by instrumented ones; and the ticker is a thread that it does not know.
+#ifndef CT_LINUX_KERNEL_H
+#define CT_LINUX_KERNEL_H
+
+#include "core/base.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/** Takes up to six arguments. Returns the result, or an errno value negated. */
+#define KERNEL(...) KERNEL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define KERNEL_PADDED(number, a, b, c, d, e, f, ...) \
+    kernel_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+// For each CPU: kernel_call; the thread pointer; the largest page size; and where glibc keeps
+// the stack pointer in a jmp_buf, rotated by how much.
+#if defined(__x86_64__)
+
+#define HAS_OWN_KERNEL_CALL true
+#define LARGEST_PAGE_BYTES 4096
+enum {
+    JUMP_SP_WORD = 6,
+    JUMP_ROTATION = 17
+};
+
+CT_APART long kernel_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+CT_INLINE void *word_at_thread_pointer(intptr_t offset)
+{
+    void *word;
+    __asm__ volatile("mov %%fs:(%1), %0" : "=r"(word) : "r"(offset));
+    return word;
+}
+
+CT_INLINE uintptr_t thread_pointer(void)
+{
+    return (uintptr_t)word_at_thread_pointer(0);
+}
+
+#elif defined(__powerpc__)
+
+#define HAS_OWN_KERNEL_CALL true
+#define LARGEST_PAGE_BYTES 65536
+enum {
+    JUMP_SP_WORD = 0,
+    JUMP_ROTATION = 0
+};
+
+CT_APART long kernel_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r0 __asm__("r0") = number;
+    register long r3 __asm__("r3") = a;
+    register long r4 __asm__("r4") = b;
+    register long r5 __asm__("r5") = c;
+    register long r6 __asm__("r6") = d;
+    register long r7 __asm__("r7") = e;
+    register long r8 __asm__("r8") = f;
+    __asm__ volatile("sc\n\tbns+ 1f\n\tneg %1,%1\n1:"
+                     : "+r"(r0), "+r"(r3), "+r"(r4), "+r"(r5), "+r"(r6), "+r"(r7), "+r"(r8)
+                     :
+                     : "r9", "r10", "r11", "r12", "cr0", "ctr", "xer", "memory");
+    return r3;
+}
+
+CT_INLINE void *word_at_thread_pointer(intptr_t offset)
+{
+    void *word;
+#ifdef __powerpc64__
+    __asm__ volatile("ldx %0,13,%1" : "=r"(word) : "r"(offset));
+#else
+    __asm__ volatile("lwzx %0,2,%1" : "=r"(word) : "r"(offset));
+#endif
+    return word;
+}
+
+CT_INLINE uintptr_t thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("mr %0,%1" : "=r"(pointer) : "n"(sizeof(void *) == 8 ? 13 : 2));
+    return pointer;
+}
+
+#else
+
+// The C library's syscall() needs errno, so there is no ticker, and every call is timed.
+#define HAS_OWN_KERNEL_CALL false
+#define LARGEST_PAGE_BYTES 65536
+enum {
+    JUMP_SP_WORD = 0,
+    JUMP_ROTATION = 0
+};
+
+CT_APART long kernel_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    int saved = errno;
+    long result = syscall(number, a, b, c, d, e, f);
+    if (result == -1)
+        result = -errno;
+    errno = saved;
+    return result;
+}
+
+CT_INLINE void *word_at_thread_pointer(intptr_t offset)
+{
+    (void)offset;
+    return NULL;
+}
+
+CT_INLINE uintptr_t thread_pointer(void)
+{
+    return 0;
+}
+
+#endif
+
+CT_INLINE bool kernel_failed(long result)
+{
+    return (unsigned long)result > -4096UL;
+}
+
+CT_INLINE uint64_t signal_bit(int signal)
+{
+    // The kernel's set is an array of longs, the lowest signals first.
+    bool high_word_first = sizeof(long) == 4 && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+    return UINT64_C(1) << (signal - 1) << (high_word_first ? 32 : 0);
+}
+
+/** As the calls without "64" in their names take it, whatever the C library's time_t is. */
+struct kernel_time {
+    unsigned long seconds;
+    long nanoseconds;
+};
+
+#endif

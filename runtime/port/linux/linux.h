@@ -1,0 +1,238 @@
+// What the parts of the Linux port share.
+//
+// Every instrumented executable and library has a copy of the runtime, so that its hooks are a
+// direct call away. The copies share one `struct shared`, which outlives any of them.
+#ifndef CT_LINUX_H
+#define CT_LINUX_H
+
+#include "cpu/cpu.h"
+#include "port/linux/kernel.h"
+
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+
+#ifdef CT_PRELOAD
+#define CT_PUBLIC __attribute__((visibility("default")))
+#define IS_NEVER_UNLOADED true
+#else
+#define CT_PUBLIC __attribute__((visibility("hidden"), weak))
+#define IS_NEVER_UNLOADED false
+#endif
+
+struct ct_port_thread {
+    int id;
+    pthread_t handle;
+    unsigned destructor_rounds;
+    struct ct_task *next_ending;
+};
+
+#include "core/task.h"
+
+enum {
+    NS_PER_SECOND = 1000000000,
+    MOST_EXTENTS = 96,
+    MOST_COMMAND_BYTES = 4096
+};
+
+/** The kernel zeroes this page in a forked child. */
+struct unforked {
+    bool alive; // The trace is this process's own.
+    int lock;
+    int lock_owner;
+    unsigned lock_depth;
+    uint64_t signal_mask; // Of the lock's owner.
+};
+
+struct moment {
+    uint64_t ticks;
+    uint64_t ns;
+};
+
+struct file_identity {
+    uint64_t device;
+    uint64_t inode;
+};
+
+struct trace_file {
+    bool exists;
+    bool mapped; // Every extent so far is a mapping of the file.
+    int held;    // A descriptor for when the path may no longer be open to us, or -1.
+    struct file_identity identity;
+    size_t size_bytes; // Of all the extents.
+    unsigned extent_count;
+    struct extent {
+        char *memory;
+        size_t size_bytes;
+        bool mapped;
+    } extents[MOST_EXTENTS];
+    char path[PATH_MAX];
+};
+
+struct ticker_thread {
+    int id; // The kernel clears it when the thread ends.
+    int stop;
+    int allowed_in; // The process that may have a ticker.
+    unsigned holds;
+    void *stack;
+    const void *copy; // Whose code it runs.
+};
+
+#define SHARED_LAYOUT (sizeof(struct shared) << 12 ^ sizeof(struct ct_task))
+
+struct shared {
+    size_t layout; // SHARED_LAYOUT
+    struct ct_process core;
+    struct unforked *unforked;
+    int process_id;
+    unsigned copy_count;
+    bool under_valgrind;
+
+    bool uses_cpu_clock;
+    struct moment rate_origin;
+    uint64_t rate_ns; // How long the rate was measured over.
+    uint64_t ticks_per_second;
+    uint64_t forked_at; // 0 unless the C library's fork made this process.
+
+    pthread_key_t task_key;
+    intptr_t task_offset; // Of that key's value from the thread pointer; 0 if it has none.
+    pthread_key_t ending_key;
+    const void *ending_copy; // Whose destructor that key has, or NULL.
+    struct ct_task *ending_tasks;
+    bool attaching;
+
+    struct ticker_thread ticker;
+    struct file_identity standard_error;
+    struct trace_file file;
+
+    size_t command_bytes;
+    char command[MOST_COMMAND_BYTES];
+    char program[NAME_MAX + 1];
+    char start_folder[PATH_MAX];
+    char name_pattern[PATH_MAX];
+    char scratch[PATH_MAX + 256]; // Under the lock: a handler's stack may be small.
+};
+
+static struct shared *shared __asm__("calltick_shared") __attribute__((used));
+
+/** This copy's own. Its address stands for the copy. */
+static struct {
+    bool uses_cpu_clock;
+    bool is_main;
+    bool unloading;
+} this_copy;
+
+/** While this is zero the hooks take the slow way: before the constructor, and after a fork. */
+static union {
+    intptr_t task_offset;
+    char page[LARGEST_PAGE_BYTES];
+} gate __attribute__((aligned(LARGEST_PAGE_BYTES)));
+
+// text.c
+
+/** Text that is cut short, and says so, rather than overrun its buffer. */
+struct text {
+    char *bytes;
+    size_t capacity;
+    size_t length;
+    bool overflowed;
+};
+
+CT_LOCAL struct text text_in(char *buffer, size_t capacity);
+CT_LOCAL void text_add(struct text *text, const char *more);
+CT_LOCAL void text_add_number(struct text *text, uint64_t number);
+CT_LOCAL const char *text_find(const char *text, const char *part);
+/** Reads the start of a file, and ends it with NUL. Returns its length; 0 on failure. */
+CT_LOCAL size_t read_small_file(const char *path, char *buffer, size_t capacity);
+
+// memory.c
+
+CT_LOCAL long map_memory(void *address, size_t size_bytes, int flags, int descriptor,
+                         size_t offset);
+CT_LOCAL void wipe_on_fork(void *page);
+
+// clock.c
+
+CT_LOCAL void clock_choose(const char *setting);
+CT_LOCAL uint64_t kernel_clock_ns(int clock);
+CT_LOCAL uint64_t library_clock_ns(void);
+/** As ct_port_ticks, but without the C library. */
+CT_LOCAL uint64_t clock_ticks_for_ticker(void);
+CT_LOCAL void clock_measure_rate(void);
+
+// copies.c
+
+/** The state of a copy that is loaded or, if `even_unloaded`, that was. NULL if there is none. */
+CT_LOCAL struct shared *shared_find(bool even_unloaded);
+CT_LOCAL struct shared *shared_create(bool findable_when_unloaded);
+
+// life.c
+
+/** In a forked child: begins its own trace. */
+CT_LOCAL void adopt_process(void);
+
+// modules.c
+
+CT_LOCAL bool is_in_main_module(uintptr_t address);
+CT_LOCAL void add_main_module(void);
+/** The executable's absolute path. */
+CT_LOCAL void find_executable(struct text *path);
+/** The contents of the module's note with this owner and type, or NULL. */
+CT_LOCAL const void *find_note(const struct dl_phdr_info *module, const char *owner, uint32_t type,
+                               size_t *size_bytes);
+
+// threads.c
+
+CT_LOCAL bool threads_init(void);
+CT_LOCAL void threads_use_task(struct ct_task *task);
+/** Under the lock. Stops this copy from being called when a thread ends. */
+CT_LOCAL void threads_stop_watching(void);
+/** Under the lock. Takes the name that the system has for the task's thread. */
+CT_LOCAL void thread_refresh_name(struct ct_task *task);
+
+// ticker_thread.c
+
+/** Not under the lock. The ticker is gone from the process until the matching release. */
+CT_LOCAL void ticker_hold(void);
+CT_LOCAL void ticker_release(void);
+
+// trace_name.c
+
+/** Settles where traces go, from CALLTICK_OUT or NULL. */
+CT_LOCAL void trace_name_prepare(const char *setting);
+/** Creates a file that did not exist, and leaves its name in `path`. A descriptor, or -errno. */
+CT_LOCAL int trace_name_create(struct text *path);
+
+// trace_file.c; all under the lock
+
+CT_LOCAL void trace_file_begin(void);
+/** In a forked child. */
+CT_LOCAL void trace_file_disown(void);
+/** Keeps the file open, because its path is about to be out of reach. */
+CT_LOCAL void trace_file_hold(void);
+CT_LOCAL void trace_file_finish(bool trim);
+CT_LOCAL bool identify_file(int descriptor, struct file_identity *identity);
+CT_LOCAL bool is_same_file(int descriptor, const struct file_identity *identity);
+
+// warn.c
+
+/** Under the lock. "ACTION PATH: what `error` means; OUTCOME", in `shared->scratch`. */
+CT_LOCAL const char *describe_failure(const char *action, const char *path, long error,
+                                      const char *outcome);
+
+CT_INLINE struct ct_task *ct_port_task(void)
+{
+    intptr_t offset = CT_PEEK(gate.task_offset);
+    return CT_LIKELY(offset) ? word_at_thread_pointer(offset) : NULL;
+}
+
+CT_INLINE uint64_t ct_port_ticks(void)
+{
+#ifdef CT_CPU_CLOCK
+    if (CT_LIKELY(this_copy.uses_cpu_clock))
+        return ct_cpu_ticks();
+#endif
+    return library_clock_ns();
+}
+
+#endif

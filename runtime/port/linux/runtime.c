@@ -1,0 +1,28 @@
+// The runtime for Linux, as one translation unit. It is built in three ways:
+//   CT_WRAP_CALLS   for `calltick flag`, which has the linker wrap the names in wrapped.txt
+//   CT_PRELOAD      as a shared library, for a program that has hooks but no runtime
+//   neither         for -lcalltick
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "port/linux/linux.h"
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "core/core.c"
+
+#include "port/linux/clock.c"
+#include "port/linux/copies.c"
+#include "port/linux/life.c"
+#include "port/linux/memory.c"
+#include "port/linux/modules.c"
+#include "port/linux/text.c"
+#include "port/linux/threads.c"
+#include "port/linux/ticker_thread.c"
+#include "port/linux/trace_file.c"
+#include "port/linux/trace_name.c"
+#include "port/linux/warn.c"
+#ifdef CT_WRAP_CALLS
+#include "port/linux/wraps.c"
+#endif
+// NOLINTEND(bugprone-suspicious-include)

@@ -1,0 +1,178 @@
+// Which task is this thread's, and when the thread ends.
+//
+// The task is a pthread key's value, not a __thread variable: the loader runs out of quick
+// thread-local storage after some 200 plugins, and a variable would go away with its library.
+#include "port/linux/linux.h"
+
+#include <sys/prctl.h>
+
+enum {
+    DESTRUCTOR_ROUNDS = 4,
+    KEYS_IN_THREAD_RECORD = 32,
+    THREAD_RECORD_SEARCH_BYTES = 1536,
+};
+
+/**
+ * glibc keeps the values of the first keys in its record of the thread, which lies at a fixed
+ * distance from the thread pointer. There the hooks can read one with a single load.
+ */
+static intptr_t find_value_offset(pthread_key_t key)
+{
+#ifdef __GLIBC__
+    if (!HAS_OWN_KERNEL_CALL || key >= KEYS_IN_THREAD_RECORD)
+        return 0;
+    void *const *record = (void *const *)pthread_self();
+    for (size_t i = 0; i < THREAD_RECORD_SEARCH_BYTES / sizeof *record; i++) {
+        intptr_t offset = (intptr_t)((uintptr_t)&record[i] - thread_pointer());
+        pthread_setspecific(key, &offset);
+        bool follows = word_at_thread_pointer(offset) == &offset;
+        pthread_setspecific(key, NULL);
+        if (follows && !word_at_thread_pointer(offset))
+            return offset;
+    }
+#else
+    (void)key;
+#endif
+    return 0;
+}
+
+CT_LOCAL bool threads_init(void)
+{
+    if (pthread_key_create(&shared->task_key, NULL))
+        return false;
+    shared->task_offset = find_value_offset(shared->task_key);
+    return true;
+}
+
+CT_LOCAL void threads_use_task(struct ct_task *task)
+{
+    pthread_setspecific(shared->task_key, task);
+}
+
+CT_LOCAL void thread_refresh_name(struct ct_task *task)
+{
+    if (task->named || task->host)
+        return;
+    char name[32] = "";
+    if (task->port.id == KERNEL(SYS_gettid)) {
+        KERNEL(SYS_prctl, PR_GET_NAME, name);
+    } else {
+        char buffer[48];
+        struct text path = text_in(buffer, sizeof buffer);
+        text_add(&path, "/proc/self/task/");
+        text_add_number(&path, (uint64_t)task->port.id);
+        text_add(&path, "/comm");
+        size_t length = read_small_file(path.bytes, name, sizeof name);
+        name[length ? length - 1 : 0] = '\0';
+    }
+    if (name[0])
+        ct_task_set_name(task, name);
+}
+
+static void watch_thread(struct ct_task *task);
+
+/** Puts the task back until the last round, since other keys' destructors may be instrumented. */
+static void on_thread_end(void *value)
+{
+    struct ct_task *task = value;
+    if (!shared->unforked->alive || task->generation != ct_process->generation)
+        return;
+    ct_port_lock();
+    if (++task->port.destructor_rounds == 1)
+        ct_task_end_calls(task);
+    if (task->port.destructor_rounds < DESTRUCTOR_ROUNDS) {
+        watch_thread(task);
+    } else {
+        task->port.id = (int)KERNEL(SYS_gettid);
+        thread_refresh_name(task);
+        ct_task_end(task);
+        threads_use_task(NULL);
+        task->port.next_ending = shared->ending_tasks;
+        shared->ending_tasks = task;
+    }
+    ct_port_unlock();
+}
+
+static void watch_thread(struct ct_task *task)
+{
+    if (!shared->ending_copy && !this_copy.unloading &&
+        !pthread_key_create(&shared->ending_key, on_thread_end))
+        shared->ending_copy = &this_copy;
+    threads_use_task(task);
+    if (shared->ending_copy)
+        pthread_setspecific(shared->ending_key, task);
+}
+
+CT_LOCAL void threads_stop_watching(void)
+{
+    if (shared->ending_copy == &this_copy) {
+        pthread_key_delete(shared->ending_key);
+        shared->ending_copy = NULL;
+    }
+}
+
+/**
+ * A thread can run hooks after its destructors: in free(), or in exit() if it is the last. So a
+ * task is released only once its thread is gone. Returns this thread's, if it is such a one.
+ */
+static struct ct_task *reap_ending_tasks(int self)
+{
+    for (struct ct_task **link = &shared->ending_tasks; *link;) {
+        struct ct_task *task = *link;
+        if (task->port.id == self && task->port.handle == pthread_self())
+            return task;
+        if (task->port.id == self ||
+            KERNEL(SYS_tgkill, shared->process_id, task->port.id, 0) == -ESRCH) {
+            *link = task->port.next_ending;
+            ct_task_release(task);
+        } else {
+            link = &task->port.next_ending;
+        }
+    }
+    return NULL;
+}
+
+static struct ct_task *attach_thread(void)
+{
+    struct ct_task *parents = pthread_getspecific(shared->task_key);
+    if (parents && parents->generation == ct_process->generation)
+        return parents; // A signal handler got here first.
+    int self = (int)KERNEL(SYS_gettid);
+    struct ct_task *task = reap_ending_tasks(self);
+    if (task)
+        return task;
+
+    task = ct_task_begin((uint64_t)self);
+    if (!task)
+        return NULL;
+    task->port = (struct ct_port_thread){ .id = self, .handle = pthread_self() };
+    if (self == shared->process_id)
+        task->tree->flags |= CT_TREE_MAIN;
+    thread_refresh_name(task);
+    watch_thread(task);
+    if (parents)
+        ct_task_inherit(task, parents);
+    return task;
+}
+
+CT_LOCAL struct ct_task *ct_port_find_task(void)
+{
+    if (!shared->unforked->alive)
+        adopt_process();
+    if (!gate.task_offset && shared->task_offset)
+        gate.task_offset = shared->task_offset;
+    struct ct_task *task = pthread_getspecific(shared->task_key);
+    if (task && task->generation == ct_process->generation)
+        return task;
+
+    ct_port_lock();
+    task = NULL;
+    // Setting a key may allocate, and the allocator may be instrumented.
+    if (ct_process->header && !shared->attaching) {
+        shared->attaching = true;
+        task = attach_thread();
+        shared->attaching = false;
+    }
+    ct_port_unlock();
+    return task;
+}

@@ -1,0 +1,228 @@
+// The trace as a shared mapping of its file, so that it survives any ending. No descriptor stays
+// open. Where the file cannot grow or be mapped, the trace goes on in memory and is written at
+// exit.
+#include "port/linux/linux.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#if defined(SYS_fstat64) && defined(__GLIBC__)
+#define SYS_STAT_DESCRIPTOR SYS_fstat64
+#else
+#define SYS_STAT_DESCRIPTOR SYS_fstat
+#endif
+
+CT_LOCAL bool identify_file(int descriptor, struct file_identity *identity)
+{
+    // Every CPU's structure begins with the device. The inode follows, if sometimes cut in half.
+    uint64_t status[32];
+    if (KERNEL(SYS_STAT_DESCRIPTOR, descriptor, status))
+        return false;
+    identity->device = status[0];
+    identity->inode = status[1];
+    return true;
+}
+
+CT_LOCAL bool is_same_file(int descriptor, const struct file_identity *identity)
+{
+    struct file_identity found;
+    return identify_file(descriptor, &found) && found.device == identity->device &&
+           found.inode == identity->inode;
+}
+
+static int create_file(void)
+{
+    struct trace_file *file = &shared->file;
+    struct text path = text_in(file->path, sizeof file->path);
+    int descriptor = trace_name_create(&path);
+    file->exists = descriptor >= 0 && identify_file(descriptor, &file->identity);
+    return descriptor;
+}
+
+/** A descriptor of our own file, for close_file; or -errno. */
+static int open_file(void)
+{
+    const struct trace_file *file = &shared->file;
+    if (!file->exists)
+        return create_file();
+    if (file->held >= 0 && is_same_file(file->held, &file->identity))
+        return file->held;
+    int flags = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int descriptor = (int)KERNEL(SYS_openat, AT_FDCWD, file->path, flags);
+    if (descriptor < 0 || is_same_file(descriptor, &file->identity))
+        return descriptor;
+    KERNEL(SYS_close, descriptor);
+    return -ENOENT;
+}
+
+static void close_file(int descriptor)
+{
+    if (descriptor >= 0 && descriptor != shared->file.held)
+        KERNEL(SYS_close, descriptor);
+}
+
+static uint64_t limit_of(int resource)
+{
+    uint64_t limits[2] = { UINT64_MAX, UINT64_MAX };
+    KERNEL(SYS_prlimit64, 0, resource, NULL, limits);
+    return limits[0];
+}
+
+/** Returns 0 or -errno. Going past the size limit would raise SIGXFSZ. */
+static long write_at(int descriptor, const char *bytes, size_t size_bytes, size_t offset)
+{
+    if (offset + size_bytes > limit_of(RLIMIT_FSIZE))
+        return -EFBIG;
+    long result = KERNEL(SYS_lseek, descriptor, offset, SEEK_SET);
+    while (result >= 0 && size_bytes) {
+        result = KERNEL(SYS_write, descriptor, bytes, size_bytes);
+        bytes += result > 0 ? result : 0;
+        size_bytes -= result > 0 ? (size_t)result : 0;
+        result = result ? result : -ENOSPC;
+    }
+    return result < 0 ? result : 0;
+}
+
+/**
+ * Turns fresh zeroed memory into the file's next part. Writing the zeroes has the disk set room
+ * aside now: a store to a page that has none would raise SIGBUS.
+ */
+static long move_into_file(char *memory, size_t size_bytes)
+{
+    size_t offset = shared->file.size_bytes;
+    int descriptor = open_file();
+    long result = descriptor < 0 ? descriptor : write_at(descriptor, memory, size_bytes, offset);
+    if (!result)
+        result = map_memory(NULL, size_bytes, MAP_SHARED, descriptor, offset);
+    close_file(descriptor);
+    return result;
+}
+
+CT_LOCAL void *ct_port_extend_trace(size_t size_bytes)
+{
+    struct trace_file *file = &shared->file;
+    char *memory = file->extent_count < MOST_EXTENTS ? ct_port_reserve(size_bytes) : NULL;
+    if (!memory)
+        return NULL;
+
+    long mapping = file->mapped ? move_into_file(memory, size_bytes) : 0;
+    if (kernel_failed(mapping)) {
+        file->mapped = false;
+        ct_process_trouble(CT_TROUBLE_FILE, NULL);
+        ct_port_warn(describe_failure("cannot write", file->path, mapping,
+                                      "keeping the trace in memory, to try again at exit"));
+    } else if (mapping) {
+        ct_port_release(memory, size_bytes);
+        memory = (char *)mapping;
+    }
+    file->extents[file->extent_count++] = (struct extent){ memory, size_bytes, file->mapped };
+    file->size_bytes += size_bytes;
+    if (ct_process->header)
+        clock_measure_rate();
+    return memory;
+}
+
+/** Writes the extents that are not mapped, up to `used_bytes`. Returns 0 or -errno. */
+static long write_extents(int descriptor, size_t used_bytes)
+{
+    const struct trace_file *file = &shared->file;
+    uint64_t limit = limit_of(RLIMIT_FSIZE);
+    size_t end = used_bytes < limit ? used_bytes : (size_t)limit;
+    long error = 0;
+    size_t offset = 0;
+    for (const struct extent *extent = file->extents; offset < end && !error; extent++) {
+        size_t size_bytes = extent->size_bytes < end - offset ? extent->size_bytes : end - offset;
+        if (!extent->mapped)
+            error = write_at(descriptor, extent->memory, size_bytes, offset);
+        offset += extent->size_bytes;
+    }
+    return error || end == used_bytes ? error : -EFBIG;
+}
+
+/** The program's clean-up may have removed the file, whose mapping then leads nowhere. */
+static int open_or_replace_file(void)
+{
+    struct trace_file *file = &shared->file;
+    int descriptor = open_file();
+    if (descriptor != -ENOENT || !file->exists)
+        return descriptor;
+    descriptor = create_file();
+    for (unsigned i = 0; descriptor >= 0 && i < file->extent_count; i++)
+        file->extents[i].mapped = file->mapped = false;
+    return descriptor;
+}
+
+static void write_unmapped(int descriptor)
+{
+    struct ct_format_header *header = ct_process->header;
+    header->troubles &= ~(uint32_t)CT_TROUBLE_FILE;
+    if (descriptor >= 0 && !write_extents(descriptor, (size_t)header->used_bytes))
+        return;
+    header->troubles |= CT_TROUBLE_FILE;
+    // A file that lacks even its header would only hide older traces.
+    struct trace_file *file = &shared->file;
+    if (descriptor >= 0 && !file->extents[0].mapped &&
+        write_at(descriptor, (const char *)header, sizeof *header, 0)) {
+        KERNEL(SYS_unlinkat, AT_FDCWD, file->path, 0);
+        file->exists = false;
+    }
+}
+
+CT_LOCAL void trace_file_begin(void)
+{
+    struct trace_file *file = &shared->file;
+    file->exists = false;
+    file->mapped = true;
+    file->size_bytes = 0;
+    file->extent_count = 0;
+}
+
+CT_LOCAL void trace_file_disown(void)
+{
+    // The addresses stay valid, for a hook that was interrupted by the handler that forked.
+    struct trace_file *file = &shared->file;
+    for (unsigned i = 0; i < file->extent_count; i++)
+        map_memory(file->extents[i].memory, file->extents[i].size_bytes,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    if (file->held >= 0 && is_same_file(file->held, &file->identity))
+        KERNEL(SYS_close, file->held);
+    file->held = -1;
+}
+
+CT_LOCAL void trace_file_hold(void)
+{
+    struct trace_file *file = &shared->file;
+    int descriptor = file->exists ? open_file() : -1;
+    if (descriptor < 0 || descriptor == file->held)
+        return;
+    // Far from the numbers that the program expects to get, yet within any descriptor table.
+    uint64_t limit = limit_of(RLIMIT_NOFILE);
+    long held = KERNEL(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, (limit < 1024 ? limit : 1024) - 1);
+    close_file(descriptor);
+    file->held = held >= 0 ? (int)held : -1;
+}
+
+CT_LOCAL void trace_file_finish(bool trim)
+{
+    const struct trace_file *file = &shared->file;
+    int descriptor = open_or_replace_file();
+    if (!file->mapped)
+        write_unmapped(descriptor);
+    else if (trim && descriptor >= 0)
+        KERNEL(SYS_ftruncate, descriptor, ct_image_trim());
+    close_file(descriptor);
+}
+
+CT_LOCAL void ct_port_save(void)
+{
+    ct_port_lock();
+    clock_measure_rate();
+    trace_file_finish(false);
+    int descriptor = shared->file.exists ? open_file() : -1;
+    ct_port_unlock();
+    if (descriptor >= 0)
+        KERNEL(SYS_fdatasync, descriptor);
+    close_file(descriptor);
+}

@@ -1,0 +1,80 @@
+// The runtime's only output: one line on standard error when something goes wrong.
+#include "port/linux/linux.h"
+
+#include <signal.h>
+#include <sys/uio.h>
+
+/** strerror may allocate and take locks. */
+static const char *meaning_of(long error)
+{
+    switch (-error) {
+    case EACCES:
+    case EPERM:
+        return "permission denied";
+    case EROFS:
+        return "read-only file system";
+    case ENOSPC:
+    case EDQUOT:
+        return "no space left on the disk";
+    case EFBIG:
+        return "file size limit reached (ulimit -f)";
+    case ENOENT:
+    case ENOTDIR:
+        return "no such file or folder";
+    case ENODEV:
+        return "its file system has no mmap";
+    case ENOMEM:
+        return "out of memory";
+    case EAGAIN:
+        return "too many processes";
+    case EMFILE:
+    case ENFILE:
+        return "too many open files";
+    case ENAMETOOLONG:
+        return "name too long";
+    case ENOSYS:
+        return "not supported";
+    default:
+        return NULL;
+    }
+}
+
+CT_LOCAL const char *describe_failure(const char *action, const char *path, long error,
+                                      const char *outcome)
+{
+    struct text text = text_in(shared->scratch, sizeof shared->scratch);
+    text_add(&text, action);
+    text_add(&text, " ");
+    text_add(&text, path);
+    text_add(&text, ": ");
+    text_add(&text, meaning_of(error) ? meaning_of(error) : "error ");
+    if (!meaning_of(error))
+        text_add_number(&text, (uint64_t)-error);
+    text_add(&text, "; ");
+    text_add(&text, outcome);
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.bytes[i] < ' ')
+            text.bytes[i] = '?';
+    return text.bytes;
+}
+
+CT_LOCAL void ct_port_warn(const char *message)
+{
+    // A daemon may have given that number to a file of its own.
+    if (!is_same_file(STDERR_FILENO, &shared->standard_error))
+        return;
+    const struct iovec parts[] = {
+        { "calltick: ", sizeof "calltick: " - 1 },
+        { (void *)message, ct_length(message) },
+        { "\n", 1 },
+    };
+    ct_port_lock();
+    long result = KERNEL(SYS_writev, STDERR_FILENO, parts, 3);
+    // These failures come with a signal, which the program must not get.
+    if (result == -EPIPE || result == -EFBIG) {
+        uint64_t raised = signal_bit(result == -EPIPE ? SIGPIPE : SIGXFSZ);
+        const struct kernel_time no_wait = { 0, 0 };
+        KERNEL(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
+    }
+    ct_port_unlock();
+}

@@ -1,0 +1,148 @@
+// Stand-ins for the library calls in wrapped.txt, which the flag has the linker send here.
+#include "port/linux/linux.h"
+
+#include <setjmp.h>
+
+// Weak where the library that defines it may not be linked at all.
+#ifdef __GLIBC__
+#define IF_GLIBC_ONLY
+#else
+#define IF_GLIBC_ONLY __attribute__((weak))
+#endif
+
+// Jumps -----------------------------------------------------------------------------------------
+
+#ifdef __GLIBC__
+enum {
+    JUMP_SCRAMBLE = JUMP_ROTATION
+};
+#else
+enum {
+    JUMP_SCRAMBLE = 0
+};
+#endif
+
+static uintptr_t saved_sp(const void *buffer)
+{
+    uintptr_t word = ((const uintptr_t *)buffer)[JUMP_SP_WORD];
+    return word >> JUMP_SCRAMBLE | word << (-(unsigned)JUMP_SCRAMBLE & (8 * sizeof word - 1));
+}
+
+CT_APART uintptr_t callers_sp(void)
+{
+    CT_COMPILER_BARRIER();
+    return CT_CALLER_SP();
+}
+
+/** glibc hides the saved stack pointer with a key. A buffer of our own gives the key away. */
+CT_APART uintptr_t jump_key(void)
+{
+    jmp_buf buffer;
+    _setjmp(buffer);
+    uintptr_t key = saved_sp(buffer) ^ callers_sp();
+    CT_COMPILER_BARRIER();
+    return key;
+}
+
+CT_APART uintptr_t jump_key_from_deeper(void)
+{
+    uintptr_t key = jump_key();
+    CT_COMPILER_BARRIER();
+    return key;
+}
+
+static void before_jump(const void *buffer, uintptr_t sp)
+{
+    // Two depths agree only if the buffer is laid out as we think.
+    uintptr_t key = jump_key();
+    if (key == jump_key_from_deeper())
+        ct_frames_jump(sp, saved_sp(buffer) ^ key);
+}
+
+#define WRAP_JUMP(name, linkage)                                         \
+    linkage __attribute__((noreturn)) void __real_##name(void *, int);   \
+    CT_PUBLIC __attribute__((noreturn)) void __wrap_##name(void *, int); \
+    void __wrap_##name(void *buffer, int value)                          \
+    {                                                                    \
+        before_jump(buffer, CT_CALLER_SP());                             \
+        __real_##name(buffer, value);                                    \
+    }
+
+WRAP_JUMP(longjmp, extern)
+WRAP_JUMP(_longjmp, extern)
+WRAP_JUMP(siglongjmp, extern)
+WRAP_JUMP(__longjmp_chk, IF_GLIBC_ONLY)
+
+// Only Clang's flag wraps this: GCC runs the exit hooks as it unwinds.
+__attribute__((weak)) void *__real___cxa_begin_catch(void *exception);
+CT_PUBLIC void *__wrap___cxa_begin_catch(void *exception);
+
+void *__wrap___cxa_begin_catch(void *exception)
+{
+    ct_frames_catch(CT_CALLER_SP());
+    return __real___cxa_begin_catch(exception);
+}
+
+// Coroutines ------------------------------------------------------------------------------------
+
+IF_GLIBC_ONLY int __real_swapcontext(void *from, const void *to);
+CT_PUBLIC int __wrap_swapcontext(void *from, const void *to);
+
+int __wrap_swapcontext(void *from, const void *to)
+{
+    // Coroutines that take turns on one stack differ in their contexts.
+    uintptr_t place = CT_CALLER_SP() ^ (uintptr_t)from * 0x9E3779B1U;
+    struct ct_suspension suspension = ct_fiber_suspend(place);
+    int result = __real_swapcontext(from, to);
+    ct_fiber_resume(suspension);
+    return result;
+}
+
+// Rights and namespaces -------------------------------------------------------------------------
+
+/**
+ * The ticker would keep the old ids, and some of these calls refuse a process with two threads.
+ * Returns whether it must be released.
+ */
+static bool before_change(bool moves_paths)
+{
+    if (!ct_process)
+        return false;
+    // A forked child must create its trace while it still has the right to.
+    bool loses_access = moves_paths || geteuid() == 0;
+    if (loses_access && !shared->unforked->alive)
+        adopt_process();
+    if (!is_own_trace())
+        return false;
+    ticker_hold();
+    ct_port_lock();
+    if (loses_access)
+        trace_file_hold();
+    ct_port_unlock();
+    return true;
+}
+
+#define WRAP_CHANGE(name, moves_paths, parameters, arguments) \
+    int __real_##name parameters;                             \
+    CT_PUBLIC int __wrap_##name parameters;                   \
+    int __wrap_##name parameters                              \
+    {                                                         \
+        bool held = before_change(moves_paths);               \
+        int result = __real_##name arguments;                 \
+        if (held)                                             \
+            ticker_release();                                 \
+        return result;                                        \
+    }
+
+WRAP_CHANGE(unshare, true, (int flags), (flags))
+WRAP_CHANGE(setns, true, (int descriptor, int type), (descriptor, type))
+WRAP_CHANGE(chroot, true, (const char *path), (path))
+WRAP_CHANGE(setuid, false, (uid_t id), (id))
+WRAP_CHANGE(setgid, false, (gid_t id), (id))
+WRAP_CHANGE(seteuid, false, (uid_t id), (id))
+WRAP_CHANGE(setegid, false, (gid_t id), (id))
+WRAP_CHANGE(setreuid, false, (uid_t real, uid_t effective), (real, effective))
+WRAP_CHANGE(setregid, false, (gid_t real, gid_t effective), (real, effective))
+WRAP_CHANGE(setresuid, false, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+WRAP_CHANGE(setresgid, false, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
+WRAP_CHANGE(setgroups, false, (size_t count, const gid_t *groups), (count, groups))
