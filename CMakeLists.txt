@@ -13,6 +13,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
     $<$<BOOL:${CALLTICK_WERROR}>:-Werror>)
 
+add_subdirectory(runtime)
 add_subdirectory(symbolizer)
 add_subdirectory(tools)
 

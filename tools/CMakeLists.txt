@@ -4,10 +4,18 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(calltick
     command.c
+    flag.c
+    flag_cache.c
+    flag_compiler.c
+    flag_exclude.c
+    flag_runtime.c
+    install_path.c
     main.c
     options.c
 )
 target_include_directories(calltick PRIVATE .)
 target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
+    "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\"")
 target_link_libraries(calltick PRIVATE calltick_base PkgConfig::POPT PkgConfig::JANSSON)
 install(TARGETS calltick)

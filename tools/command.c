@@ -11,6 +11,8 @@ enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 // In the order of a user's work.
 static const struct command commands[] = {
+    { "flag", "", "Print the one argument that builds a profiled program",
+      "gcc -O2 -g $(calltick flag) prog.c -o prog", flag_run },
     { "help", "[COMMAND]", "Show a command's options", "calltick help report", help_run },
 };
 

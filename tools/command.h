@@ -18,6 +18,7 @@ struct command {
     command_run *run;
 };
 
+command_run flag_run;
 command_run help_run;
 
 const struct command *command_named(const char *name); // NULL if there is none.

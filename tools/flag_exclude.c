@@ -1,0 +1,153 @@
+// GCC leaves out a file whose name holds an excluded text anywhere, so "/usr/include/" would take
+// "project/usr/include/mine.h" with it. A folder is therefore excluded entry by entry: that catches
+// another folder's file only if its own name is the same as well.
+#include "flag_exclude.h"
+
+#include "command.h"
+#include "flag_cache.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+// GCC hands the user's options on in one environment variable, which holds 128 KB.
+enum {
+    MOST_BYTES_FOR_A_USERS_FOLDER = 24 * 1024
+};
+
+static void append_option(GString *options, const char *text)
+{
+    g_string_append(options, "-finstrument-functions-exclude-file-list=");
+    for (const char *c = text; *c; c++) {
+        if (*c == ',') // One backslash for the list, itself escaped for the response file.
+            g_string_append(options, "\\\\");
+        else if (g_ascii_isspace(*c) || strchr("\\'\"", *c))
+            g_string_append_c(options, '\\');
+        g_string_append_c(options, *c);
+    }
+    g_string_append_c(options, '\n');
+}
+
+// "FOLDER/file" or "FOLDER/subfolder/" for each entry.
+static GStrv texts_for_entries(const char *folder)
+{
+    g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+    g_auto(GStrv) names = flag_names_in(folder);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        bool is_folder = !g_str_has_suffix(path, ".h") && g_file_test(path, G_FILE_TEST_IS_DIR);
+        g_autofree char *text = g_strconcat(path, is_folder ? "/" : "", NULL);
+        g_strv_builder_add(texts, text);
+    }
+    return g_strv_builder_end(texts);
+}
+
+static void append_whole_folder(GString *options, const char *folder)
+{
+    g_autofree char *text = g_build_filename(folder, "/", NULL);
+    append_option(options, text);
+}
+
+static bool lies_inside_one_of(const char *path, char *const *folders)
+{
+    for (char *const *folder = folders; *folder; folder++)
+        if (g_str_has_prefix(path, *folder) && path[strlen(*folder)] == '/')
+            return true;
+    return false;
+}
+
+// GCC names a system header by the path that it searched or by the real one, whichever is shorter.
+static GStrv spellings_of(char *const *folders)
+{
+    g_autoptr(GStrvBuilder) spellings = g_strv_builder_new();
+    for (char *const *folder = folders; *folder; folder++) {
+        g_autofree char *real = realpath(*folder, NULL);
+        g_strv_builder_add_many(spellings, *folder, real, NULL);
+    }
+    return g_strv_builder_end(spellings);
+}
+
+void flag_exclude_system_headers(GString *options, char *const *folders)
+{
+    static const char *const common_names[] = { "/usr/include", "/usr/local/include", NULL };
+    g_auto(GStrv) spellings = spellings_of(folders);
+    for (char **folder = spellings; *folder; folder++) {
+        if (g_strv_contains((const char **)folder + 1, *folder) ||
+            lies_inside_one_of(*folder, spellings))
+            continue;
+        if (!g_strv_contains(common_names, *folder)) {
+            append_whole_folder(options, *folder); // No project has a folder of such a name.
+            continue;
+        }
+        g_auto(GStrv) texts = texts_for_entries(*folder);
+        for (char **text = texts; *text; text++)
+            append_option(options, *text);
+    }
+}
+
+// "lib/util.c" is also part of "zlib/util.c", and "io.c" of "audio.c".
+static void warn_of_neighbours(const char *text, char *const *neighbours)
+{
+    const char *rest = strchrnul(text, '/');
+    for (char *const *neighbour = neighbours; *neighbour; neighbour++) {
+        g_autofree char *other = g_strconcat(*neighbour, rest, NULL);
+        if (strstr(other, text) && strcmp(other, text) != 0 &&
+            g_file_test(other, G_FILE_TEST_EXISTS))
+            command_warn("GCC will leave out %s as well, since its name holds \"%s\"", other, text);
+    }
+}
+
+static void append_spelling(GString *options, const char *path)
+{
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_auto(GStrv) texts =
+        is_folder ? texts_for_entries(path) : g_strdupv((char *[]){ (char *)path, NULL });
+    g_auto(GStrv) neighbours = flag_names_in(".");
+    size_t start = options->len;
+    for (char **text = texts; *text; text++) {
+        append_option(options, *text);
+        if (!g_path_is_absolute(*text))
+            warn_of_neighbours(*text, neighbours);
+    }
+    if (options->len - start > MOST_BYTES_FOR_A_USERS_FOLDER) {
+        g_string_truncate(options, start);
+        append_whole_folder(options, path);
+    }
+}
+
+// The way from the current folder to `absolute`, as in "vendor" or "../src/vendor".
+static char *relative_spelling(const char *absolute)
+{
+    g_autofree char *here = g_get_current_dir();
+    g_auto(GStrv) from = g_strsplit(here, "/", -1);
+    g_auto(GStrv) to = g_strsplit(absolute, "/", -1);
+    size_t shared = 0;
+    while (from[shared] && to[shared] && strcmp(from[shared], to[shared]) == 0)
+        shared++;
+
+    GString *way = g_string_new(NULL);
+    for (char **step = from + shared; *step; step++)
+        g_string_append(way, **step ? "../" : "");
+    g_autofree char *down = g_strjoinv("/", to + shared);
+    g_string_append(way, *down ? down : ".");
+    return g_string_free(way, FALSE);
+}
+
+struct ct_error *flag_exclude_path(GString *options, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    if (!real)
+        return ct_fail(CT_FAULT_MISSING, "--exclude %s: %s; name a file or folder of sources", path,
+                       g_strerror(errno));
+
+    // GCC sees a file's name as the build spells it, which may be any of these ways.
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *relative = relative_spelling(absolute);
+    append_spelling(options, relative);
+    if (!strstr(absolute, relative))
+        append_spelling(options, absolute);
+    if (strcmp(real, absolute) != 0)
+        append_spelling(options, real);
+    return NULL;
+}

@@ -1,0 +1,13 @@
+// Calltick's own files, found from where the command stands: a prefix or build tree can be moved.
+#ifndef CT_INSTALL_PATH_H
+#define CT_INSTALL_PATH_H
+
+#include "base/error.h"
+
+/**
+ * The absolute path of `relative`, such as "lib/libcalltick.a", inside the prefix. Fails if nothing
+ * is there. The caller frees `path` with g_free.
+ */
+struct ct_error *install_path(const char *relative, char **path);
+
+#endif
