@@ -1,0 +1,287 @@
+#include "symbols/binary.h"
+
+#include "symbols/debug_file.h"
+#include "symbols/debug_info.h"
+#include "symbols/symbol_name.h"
+
+struct ct_binary {
+    struct ct_elf *elf;
+    char *sysroot;
+    char *complaint;
+
+    // These wait for the first lookup.
+    struct ct_elf *debug_file; // Or NULL.
+    struct ct_debug_info *debug_info;
+    struct ct_symbol_table *symbols;
+
+    GHashTable *spellings; // By the address of the raw name.
+    GPtrArray *name_lists; // Each definition's `other_names`.
+    struct ct_frame *outer_frames;
+};
+
+struct spelling {
+    char *plain;
+    char *readable;
+};
+
+static void free_spelling(void *pointer)
+{
+    struct spelling *spelling = pointer;
+    g_free(spelling->plain);
+    g_free(spelling->readable);
+    g_free(spelling);
+}
+
+static struct ct_error *check(const struct ct_elf *elf, const struct ct_format_module *module)
+{
+    if (elf->header.e_type == ET_REL)
+        return ct_fail(CT_FAULT_CORRUPT,
+                       "a relocatable object, whose code has no addresses yet. Give the linked "
+                       "program (on AmigaOS, one built with GCC 3 or later)");
+    if (elf->header.e_type != ET_EXEC && elf->header.e_type != ET_DYN)
+        return ct_fail(CT_FAULT_CORRUPT, "not an executable or library");
+    if (module && !ct_elf_is_build(elf, module))
+        return ct_fail(CT_FAULT_MISMATCH, "not the build that was profiled");
+    return NULL;
+}
+
+struct ct_error *ct_binary_create(const struct ct_binary_request *request, struct ct_binary **out)
+{
+    SCOPED(ct_elf) *elf = NULL;
+    struct ct_error *error = ct_elf_create(request->path, &elf);
+    if (!error)
+        error = ct_error_about(request->path, check(elf, request->module));
+    if (error)
+        return error;
+
+    struct ct_binary *binary = g_new0(struct ct_binary, 1);
+    if (elf->is_cut_short)
+        binary->complaint =
+            g_strdup_printf("%s: the file is cut short, so names or lines are missing. Copy or "
+                            "build it again",
+                            elf->path);
+    binary->elf = g_steal_pointer(&elf);
+    binary->sysroot = g_strdup(request->sysroot);
+    binary->spellings = g_hash_table_new_full(NULL, NULL, NULL, free_spelling);
+    binary->name_lists = g_ptr_array_new_with_free_func(g_free);
+    *out = binary;
+    return NULL;
+}
+
+void ct_binary_destroy(struct ct_binary *binary)
+{
+    if (!binary)
+        return;
+    ct_debug_info_destroy(binary->debug_info);
+    ct_symbol_table_destroy(binary->symbols);
+    ct_elf_destroy(binary->debug_file);
+    ct_elf_destroy(binary->elf);
+    g_hash_table_unref(binary->spellings);
+    g_ptr_array_unref(binary->name_lists);
+    g_free(binary->outer_frames);
+    g_free(binary->complaint);
+    g_free(binary->sysroot);
+    g_free(binary);
+}
+
+static void load(struct ct_binary *binary)
+{
+    if (binary->symbols)
+        return;
+    g_autofree char *stale = NULL;
+    if (!ct_elf_has_dwarf(binary->elf))
+        binary->debug_file = ct_debug_file_find(binary->elf, binary->sysroot, &stale);
+    if (stale && !binary->complaint)
+        binary->complaint = g_strdup_printf("%s is from another build than %s, and was not used. "
+                                            "Make it again with objcopy --only-keep-debug",
+                                            stale, binary->elf->path);
+    binary->debug_info = ct_debug_info_create(&(struct ct_dwarf_source){
+        .binary = binary->elf,
+        .debug = binary->debug_file ? binary->debug_file : binary->elf,
+        .sysroot = binary->sysroot,
+    });
+    binary->symbols = ct_symbol_table_create(binary->elf, binary->debug_file);
+}
+
+static const char *raw_name(const struct ct_place *place)
+{
+    return place->symbol ? place->symbol : place->name;
+}
+
+/** `place` is what the debug information says of the function that is spelt `raw`. */
+static struct spelling spell(struct ct_binary *binary, const char *raw,
+                             const struct ct_place *place)
+{
+    if (!raw || !*raw)
+        return (struct spelling){ 0 };
+    struct spelling *spelling = g_hash_table_lookup(binary->spellings, raw);
+    if (!spelling) {
+        bool is_fortran =
+            place->name ? place->is_fortran : ct_symbol_table_has_fortran(binary->symbols);
+        spelling = g_new(struct spelling, 1);
+        spelling->plain = ct_symbol_name_plain(raw);
+        spelling->readable = ct_symbol_name_readable(spelling->plain, place->name, is_fortran);
+        g_hash_table_insert(binary->spellings, (void *)raw, spelling);
+    }
+    return *spelling;
+}
+
+/** True of the "__libc_malloc" that a C library gives its "malloc". */
+static bool is_reserved(const char *name)
+{
+    return (name[0] == '_' && name[1] != 'Z') || strstr(name, ".localalias");
+}
+
+static int merit(const struct ct_symbol *symbol, const char *described)
+{
+    bool is_described = described && strcmp(symbol->name, described) == 0;
+    return !strchr(symbol->name, '.') * 16 + !is_reserved(symbol->name) * 8 + is_described * 4 +
+           (symbol->scope == 0) * 2 + !symbol->is_weak;
+}
+
+/** The best of the names of one piece of code. `described` is the debug information's, or NULL. */
+static const struct ct_symbol *best_alias(const struct ct_binary *binary,
+                                          const struct ct_symbol *symbol, const char *described)
+{
+    const struct ct_symbol *best = symbol;
+    while ((symbol = ct_symbol_table_alias(binary->symbols, symbol)))
+        if (merit(symbol, described) > merit(best, described))
+            best = symbol;
+    return best;
+}
+
+static const char *const *other_names(struct ct_binary *binary, const struct ct_symbol *symbol,
+                                      const char *shown)
+{
+    if (!ct_symbol_table_alias(binary->symbols, symbol))
+        return NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_hash_table_add(seen, (void *)shown);
+    for (; symbol; symbol = ct_symbol_table_alias(binary->symbols, symbol)) {
+        char *name = spell(binary, symbol->name, &(struct ct_place){ 0 }).readable;
+        if ((!is_reserved(name) || is_reserved(shown)) && g_hash_table_add(seen, name))
+            g_ptr_array_add(names, name);
+    }
+    if (names->len == 0)
+        return NULL;
+    g_ptr_array_add(names, NULL);
+    void *list = g_ptr_array_free(g_steal_pointer(&names), FALSE);
+    g_ptr_array_add(binary->name_lists, list);
+    return list;
+}
+
+static struct ct_definition define(struct ct_binary *binary, uint64_t address,
+                                   const struct ct_place *place)
+{
+    const struct ct_symbol *symbol = ct_symbol_table_find(binary->symbols, address);
+    const char *raw = symbol ? best_alias(binary, symbol, raw_name(place))->name : raw_name(place);
+    struct ct_definition definition = { .name = spell(binary, raw, place).readable,
+                                        .entry = address };
+    if (!definition.name)
+        return definition;
+    definition.file = place->file;
+    definition.line = place->line;
+    if (symbol)
+        definition.other_names = other_names(binary, symbol, definition.name);
+    else
+        definition.entry = place->entry;
+    return definition;
+}
+
+/** Under LTO, clones of two static functions of one name look like clones of one. */
+static bool are_different_functions(const struct ct_place *a, const struct ct_place *b)
+{
+    return a->name && b->name && a->line && b->line &&
+           (a->line != b->line || g_strcmp0(a->file, b->file) != 0);
+}
+
+void ct_binary_define(struct ct_binary *binary, const uint64_t *addresses, size_t count,
+                      struct ct_definition *definitions)
+{
+    load(binary);
+    // Ask about each function's start and, after that of a clone, about its original's too.
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autofree bool *is_clone = g_new0(bool, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t start = ct_elf_code_address(binary->elf, addresses[i]);
+        uint64_t original = start;
+        const struct ct_symbol *symbol = ct_symbol_table_find(binary->symbols, start);
+        if (symbol) {
+            start = symbol->start;
+            original = ct_symbol_table_original(binary->symbols, best_alias(binary, symbol, NULL));
+        }
+        is_clone[i] = original != start;
+        g_array_append_vals(starts, (uint64_t[]){ start, original }, is_clone[i] ? 2 : 1);
+    }
+
+    g_autoptr(GArray) answers =
+        ct_debug_info_ask(binary->debug_info, binary->symbols, CT_ASK_DEFINITION, starts);
+    const struct ct_place *places = (const void *)answers->data;
+    for (size_t i = 0, own = 0; i < count; own += is_clone[i++] ? 2 : 1) {
+        bool joins = is_clone[i] && !are_different_functions(&places[own], &places[own + 1]);
+        size_t chosen = joins ? own + 1 : own;
+        definitions[i] = define(binary, g_array_index(starts, uint64_t, chosen), &places[chosen]);
+    }
+}
+
+static struct ct_frame frame_of(struct ct_binary *binary, uint64_t address,
+                                const struct ct_place *place)
+{
+    const char *raw = raw_name(place);
+    const struct ct_symbol *symbol =
+        place->is_inlined ? NULL : ct_symbol_table_find(binary->symbols, address);
+    if (symbol)
+        raw = best_alias(binary, symbol, raw)->name;
+    struct spelling spelling = spell(binary, raw, place);
+    return (struct ct_frame){ .name = spelling.readable,
+                              .symbol = spelling.plain,
+                              .file = place->file,
+                              .line = place->line,
+                              .discriminator = place->discriminator };
+}
+
+void ct_binary_locate(struct ct_binary *binary, const uint64_t *addresses, size_t count,
+                      struct ct_frame *frames)
+{
+    load(binary);
+    g_autoptr(GArray) code = g_array_sized_new(FALSE, FALSE, sizeof(uint64_t), (unsigned)count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t address = ct_elf_code_address(binary->elf, addresses[i]);
+        g_array_append_val(code, address);
+    }
+    g_autoptr(GArray) answers =
+        ct_debug_info_ask(binary->debug_info, binary->symbols, CT_ASK_LINES, code);
+
+    binary->outer_frames = g_renew(struct ct_frame, binary->outer_frames, answers->len - count);
+    struct ct_frame *unused = binary->outer_frames;
+    const struct ct_place *place = (const void *)answers->data;
+    for (size_t i = 0; i < count; i++) {
+        for (struct ct_frame *frame = &frames[i]; frame; place++) {
+            *frame = frame_of(binary, g_array_index(code, uint64_t, i), place);
+            struct ct_frame *outer = place->is_inlined ? unused++ : NULL;
+            frame->outer = outer;
+            frame = outer;
+        }
+    }
+}
+
+unsigned ct_binary_address_bytes(const struct ct_binary *binary)
+{
+    return ct_elf_address_bytes(binary->elf);
+}
+
+bool ct_binary_section_address(const struct ct_binary *binary, const char *name, uint64_t *address)
+{
+    const struct ct_section *section = ct_elf_section(binary->elf, name);
+    if (section)
+        *address = section->header.sh_addr;
+    return section != NULL;
+}
+
+const char *ct_binary_complaint(const struct ct_binary *binary)
+{
+    if (binary->complaint || !binary->debug_info)
+        return binary->complaint;
+    return ct_debug_info_complaint(binary->debug_info);
+}

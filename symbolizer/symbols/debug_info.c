@@ -1,0 +1,78 @@
+#include "symbols/debug_info.h"
+
+#include "symbols/dwarf/process.h"
+#include "symbols/stabs.h"
+
+struct ct_debug_info {
+    const struct ct_elf *binary;
+    struct ct_dwarf_process *dwarf; // Or NULL.
+    struct ct_stabs *stabs;         // Or NULL.
+    char *complaint;
+};
+
+struct ct_debug_info *ct_debug_info_create(const struct ct_dwarf_source *source)
+{
+    struct ct_debug_info *info = g_new0(struct ct_debug_info, 1);
+    const struct ct_elf *debug = source->debug;
+    info->binary = source->binary;
+    if (ct_elf_has_dwarf(debug))
+        info->dwarf = ct_dwarf_process_create(source);
+
+    struct ct_bytes records = ct_section_bytes(ct_elf_section(debug, ".stab"));
+    if (records.size > 0)
+        info->stabs = ct_stabs_create(records, ct_section_bytes(ct_elf_section(debug, ".stabstr")));
+    if (info->stabs && ct_stabs_are_damaged(info->stabs))
+        info->complaint = g_strdup_printf("%s: its stabs are damaged; using the symbol table where "
+                                          "they fail. Rebuild it to get every source line",
+                                          debug->path);
+    return info;
+}
+
+void ct_debug_info_destroy(struct ct_debug_info *info)
+{
+    if (!info)
+        return;
+    ct_dwarf_process_destroy(info->dwarf);
+    ct_stabs_destroy(info->stabs);
+    g_free(info->complaint);
+    g_free(info);
+}
+
+/** Stabs let a function run on into whatever follows it. The symbol table knows better. */
+static bool lies_in_function(const struct ct_debug_info *info, struct ct_symbol_table *symbols,
+                             uint64_t address, uint64_t entry)
+{
+    const struct ct_symbol *symbol = ct_symbol_table_find(symbols, entry);
+    if (symbol && symbol->size_bytes > 0)
+        return symbol->start == entry && address - entry < symbol->size_bytes;
+    return address < ct_elf_code_end(info->binary, entry) &&
+           address < ct_symbol_table_start_after(symbols, entry);
+}
+
+GArray *ct_debug_info_ask(struct ct_debug_info *info, struct ct_symbol_table *symbols,
+                          enum ct_question question, const GArray *addresses)
+{
+    const uint64_t *address = (const void *)addresses->data;
+    GArray *places = g_array_new(FALSE, TRUE, sizeof(struct ct_place));
+    if (!info->dwarf ||
+        !ct_dwarf_process_ask(info->dwarf, question, address, addresses->len, places))
+        g_array_set_size(places, addresses->len);
+
+    for (unsigned i = 0; info->stabs && i < places->len; i++) {
+        struct ct_place *place = &g_array_index(places, struct ct_place, i);
+        struct ct_place from_stabs;
+        if (place->is_inlined)
+            continue;
+        if (!place->file && ct_stabs_ask(info->stabs, question, *address, &from_stabs) &&
+            lies_in_function(info, symbols, *address, from_stabs.entry))
+            *place = from_stabs;
+        address++;
+    }
+    return places;
+}
+
+const char *ct_debug_info_complaint(const struct ct_debug_info *info)
+{
+    return info->complaint || !info->dwarf ? info->complaint
+                                           : ct_dwarf_process_complaint(info->dwarf);
+}

@@ -1,0 +1,207 @@
+#include "symbols/dwarf/unit.h"
+
+typedef struct Dwarf_Attribute_s attribute_data;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(attribute_data, dwarf_dealloc_attribute)
+
+static Dwarf_Attribute attribute_of(struct ct_entry entry, Dwarf_Half name, Dwarf_Half *form)
+{
+    Dwarf_Attribute attribute = NULL;
+    if (dwarf_attr(entry.die, name, &attribute, NULL) != DW_DLV_OK)
+        return NULL;
+    dwarf_whatform(attribute, form, NULL);
+    return attribute;
+}
+
+const char *ct_entry_string(struct ct_entry entry, Dwarf_Half name)
+{
+    Dwarf_Half form = 0;
+    g_autoptr(attribute_data) attribute = attribute_of(entry, name, &form);
+    bool is_shared = form == DW_FORM_GNU_strp_alt || form == DW_FORM_strp_sup;
+    char *string = NULL;
+    if (attribute && (!is_shared || entry.unit->file->reader->shared))
+        dwarf_formstring(attribute, &string, NULL);
+    return string;
+}
+
+static uint64_t number_in(Dwarf_Attribute attribute, Dwarf_Half form)
+{
+    Dwarf_Unsigned number = 0;
+    if (form == DW_FORM_sec_offset)
+        dwarf_global_formref(attribute, &number, NULL);
+    else
+        dwarf_formudata(attribute, &number, NULL);
+    return number;
+}
+
+uint64_t ct_entry_number(struct ct_entry entry, Dwarf_Half name)
+{
+    Dwarf_Half form = 0;
+    g_autoptr(attribute_data) attribute = attribute_of(entry, name, &form);
+    return attribute ? number_in(attribute, form) : 0;
+}
+
+struct ct_entry ct_entry_origin(struct ct_entry entry)
+{
+    Dwarf_Half form = 0;
+    g_autoptr(attribute_data) attribute = attribute_of(entry, DW_AT_abstract_origin, &form);
+    if (!attribute)
+        attribute = attribute_of(entry, DW_AT_specification, &form);
+    bool is_shared = form == DW_FORM_GNU_ref_alt;
+    struct ct_dwarf_file *file = is_shared ? entry.unit->file->reader->shared : entry.unit->file;
+    struct ct_entry origin = { .unit = entry.unit };
+    Dwarf_Off offset = 0;
+    if (!attribute || !file || form == DW_FORM_ref_sig8 ||
+        dwarf_global_formref(attribute, &offset, NULL) != DW_DLV_OK ||
+        dwarf_offdie_b(file->handle, offset, true, &origin.die, NULL) != DW_DLV_OK)
+        return (struct ct_entry){ 0 };
+    if (is_shared || form == DW_FORM_ref_addr) {
+        dwarf_CU_dieoffset_given_die(origin.die, &offset, NULL);
+        origin.unit = g_hash_table_lookup(file->by_key, &offset);
+    }
+    return origin.unit ? origin : (struct ct_entry){ 0 };
+}
+
+// Addresses are put together here from their raw parts. What libdwarf makes of them in a split
+// unit depends on its version.
+
+static uint64_t indexed_address(const struct ct_unit *unit, uint64_t index)
+{
+    Dwarf_Addr address = 0;
+    dwarf_debug_addr_index_to_addr(unit->skeleton->die, index, &address, NULL);
+    return address;
+}
+
+static bool is_address(Dwarf_Half form)
+{
+    return form == DW_FORM_addr || dwarf_addr_form_is_indexed(form);
+}
+
+static uint64_t address_in(const struct ct_unit *unit, Dwarf_Attribute attribute, Dwarf_Half form)
+{
+    Dwarf_Addr value = 0;
+    if (form == DW_FORM_addr) {
+        dwarf_formaddr(attribute, &value, NULL);
+        return value;
+    }
+    dwarf_get_debug_addr_index(attribute, &value, NULL);
+    return indexed_address(unit, value);
+}
+
+static uint64_t base_address(struct ct_unit *unit)
+{
+    Dwarf_Half form = 0;
+    struct ct_entry root = { unit->skeleton, unit->skeleton->die };
+    g_autoptr(attribute_data) low = attribute_of(root, DW_AT_low_pc, &form);
+    return low ? address_in(unit, low, form) : 0;
+}
+
+struct range_sink {
+    const struct ct_elf *binary;
+    struct ct_range_map *map;
+    uint32_t value;
+    bool is_used;
+    uint64_t first;
+};
+
+static void add_range(struct range_sink *sink, uint64_t start, uint64_t end)
+{
+    // Code that the linker dropped is left at address 0, 1 or -1, and may reach into real code.
+    if (start >= end || !ct_elf_code_end(sink->binary, start))
+        return;
+    ct_range_map_add(sink->map, start, end, sink->value);
+    if (!sink->is_used)
+        sink->first = start;
+    sink->is_used = true;
+}
+
+/** A range that is given from a base address is dropped along with that base. */
+static void add_offset_range(struct range_sink *sink, uint64_t base, uint64_t start, uint64_t end)
+{
+    if (base + start >= base)
+        add_range(sink, base + start, base + end);
+}
+
+static void add_dwarf4_list(struct range_sink *sink, struct ct_unit *unit, uint64_t offset)
+{
+    struct ct_unit *skeleton = unit->skeleton;
+    if (skeleton != unit)
+        offset +=
+            ct_entry_number((struct ct_entry){ skeleton, skeleton->die }, DW_AT_GNU_ranges_base);
+    Dwarf_Ranges *ranges = NULL;
+    Dwarf_Signed count = 0;
+    Dwarf_Unsigned unused = 0;
+    if (dwarf_get_ranges_b(skeleton->file->handle, offset, NULL, &unused, &ranges, &count, &unused,
+                           NULL) != DW_DLV_OK)
+        return;
+    uint64_t base = base_address(unit);
+    for (Dwarf_Signed i = 0; i < count; i++) {
+        if (ranges[i].dwr_type == DW_RANGES_ADDRESS_SELECTION)
+            base = ranges[i].dwr_addr2;
+        else
+            add_offset_range(sink, base, ranges[i].dwr_addr1, ranges[i].dwr_addr2);
+    }
+    ct_dwarf_free_ranges(skeleton->file->handle, ranges, count);
+}
+
+static void add_dwarf5_list(struct range_sink *sink, struct ct_unit *unit, Dwarf_Attribute list,
+                            Dwarf_Half form)
+{
+    Dwarf_Rnglists_Head head = NULL;
+    Dwarf_Unsigned count = 0, unused = 0;
+    if (dwarf_rnglists_get_rle_head(list, form, number_in(list, form), &head, &count, &unused,
+                                    NULL) != DW_DLV_OK)
+        return;
+    uint64_t base = base_address(unit);
+    for (Dwarf_Unsigned i = 0; i < count; i++) {
+        unsigned size = 0, kind = DW_RLE_end_of_list;
+        Dwarf_Unsigned first = 0, second = 0;
+        Dwarf_Bool lacks_addresses = false;
+        dwarf_get_rnglists_entry_fields_a(head, i, &size, &kind, &first, &second, &lacks_addresses,
+                                          &unused, &unused, NULL);
+        if (kind == DW_RLE_base_addressx || kind == DW_RLE_startx_endx ||
+            kind == DW_RLE_startx_length)
+            first = indexed_address(unit, first);
+
+        if (kind == DW_RLE_base_address || kind == DW_RLE_base_addressx)
+            base = first;
+        else if (kind == DW_RLE_offset_pair)
+            add_offset_range(sink, base, first, second);
+        else if (kind == DW_RLE_start_length || kind == DW_RLE_startx_length)
+            add_range(sink, first, first + second);
+        else if (kind == DW_RLE_start_end)
+            add_range(sink, first, second);
+        else if (kind == DW_RLE_startx_endx)
+            add_range(sink, first, indexed_address(unit, second));
+    }
+    dwarf_dealloc_rnglists_head(head);
+}
+
+static bool add_single_range(struct range_sink *sink, struct ct_entry entry)
+{
+    Dwarf_Half low_form = 0, high_form = 0;
+    g_autoptr(attribute_data) high = attribute_of(entry, DW_AT_high_pc, &high_form);
+    g_autoptr(attribute_data) low = high ? attribute_of(entry, DW_AT_low_pc, &low_form) : NULL;
+    if (!low)
+        return false;
+    uint64_t start = address_in(entry.unit, low, low_form);
+    add_range(sink, start,
+              is_address(high_form) ? address_in(entry.unit, high, high_form)
+                                    : start + number_in(high, high_form));
+    return true;
+}
+
+bool ct_entry_add_ranges(struct ct_entry entry, struct ct_range_map *map, uint32_t value,
+                         uint64_t *first)
+{
+    struct range_sink sink = { entry.unit->file->reader->source.binary, map, .value = value };
+    if (!add_single_range(&sink, entry)) {
+        Dwarf_Half form = 0;
+        g_autoptr(attribute_data) list = attribute_of(entry, DW_AT_ranges, &form);
+        if (list && entry.unit->version >= 5)
+            add_dwarf5_list(&sink, entry.unit, list, form);
+        else if (list)
+            add_dwarf4_list(&sink, entry.unit, number_in(list, form));
+    }
+    *first = sink.first;
+    return sink.is_used;
+}

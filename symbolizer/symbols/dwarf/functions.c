@@ -1,0 +1,220 @@
+#include "symbols/dwarf/unit.h"
+
+enum { LONGEST_ORIGIN_CHAIN = 16 };
+
+/** A function's code, or a copy of it that was inlined. */
+struct body {
+    Dwarf_Die die;
+    uint64_t entry;
+    uint32_t host; // In an inlined copy: the index in `inlined` of the one it is in, plus 1.
+    bool is_described;
+    bool is_fortran;
+    const char *symbol;
+    const char *name;
+    const char *call_file;
+    uint32_t call_line;
+};
+
+struct function {
+    struct body body;
+    GArray *inlined; // Of struct body; read when a line is first asked for.
+    struct ct_range_map inlined_ranges;
+};
+
+/** Returns true to keep the DIE, which is otherwise freed. */
+typedef bool visitor(struct ct_entry entry, Dwarf_Half tag, void *context);
+
+static void visit_children(struct ct_entry parent, visitor *visit, void *context)
+{
+    Dwarf_Die child = NULL;
+    int found = dwarf_child(parent.die, &child, NULL);
+    while (found == DW_DLV_OK) {
+        Dwarf_Half tag = 0;
+        dwarf_tag(child, &tag, NULL);
+        bool is_kept = visit((struct ct_entry){ parent.unit, child }, tag, context);
+        Dwarf_Die visited = child;
+        found = dwarf_siblingof_b(parent.unit->file->handle, visited, true, &child, NULL);
+        if (!is_kept)
+            dwarf_dealloc_die(visited);
+    }
+}
+
+static bool add_function(struct ct_entry entry)
+{
+    struct ct_unit *unit = entry.unit;
+    struct function function = { .body.die = entry.die };
+    if (!ct_entry_add_ranges(entry, &unit->function_ranges, unit->functions->len,
+                             &function.body.entry))
+        return false;
+    g_array_append_val(unit->functions, function);
+    return true;
+}
+
+static bool is_namespace(Dwarf_Half tag)
+{
+    return tag == DW_TAG_namespace || tag == DW_TAG_module;
+}
+
+static bool list_outer_function(struct ct_entry entry, Dwarf_Half tag, void *context)
+{
+    if (is_namespace(tag))
+        visit_children(entry, list_outer_function, context);
+    return tag == DW_TAG_subprogram && add_function(entry);
+}
+
+/** Lambdas, members of local classes and contained procedures. `is_nested` points to a bool. */
+static bool list_nested_function(struct ct_entry entry, Dwarf_Half tag, void *is_nested)
+{
+    if (is_namespace(tag))
+        visit_children(entry, list_nested_function, is_nested);
+    else if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_class_type ||
+             tag == DW_TAG_structure_type || tag == DW_TAG_union_type)
+        visit_children(entry, list_nested_function, &(bool){ true });
+    return tag == DW_TAG_subprogram && *(bool *)is_nested && add_function(entry);
+}
+
+static struct function *function_at(struct ct_unit *unit, uint64_t address)
+{
+    struct ct_entry root = { unit, unit->die };
+    if (!unit->functions) {
+        unit->functions = g_array_new(FALSE, FALSE, sizeof(struct function));
+        visit_children(root, list_outer_function, NULL);
+    }
+    const struct ct_range *range = ct_range_map_find(&unit->function_ranges, address);
+    if (!range && !unit->has_nested_functions_listed) {
+        unit->has_nested_functions_listed = true;
+        visit_children(root, list_nested_function, &(bool){ false });
+        range = ct_range_map_find(&unit->function_ranges, address);
+    }
+    return range ? &g_array_index(unit->functions, struct function, range->value) : NULL;
+}
+
+struct inline_walk {
+    struct function *function;
+    uint32_t host;
+};
+
+static bool list_inlined(struct ct_entry entry, Dwarf_Half tag, void *context)
+{
+    const struct inline_walk *walk = context;
+    if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
+        visit_children(entry, list_inlined, context);
+    if (tag != DW_TAG_inlined_subroutine)
+        return false;
+    struct function *function = walk->function;
+    struct body body = { .die = entry.die, .host = walk->host };
+    ct_entry_add_ranges(entry, &function->inlined_ranges, function->inlined->len, &body.entry);
+    g_array_append_val(function->inlined, body);
+    visit_children(entry, list_inlined, &(struct inline_walk){ function, function->inlined->len });
+    return true;
+}
+
+static bool is_fortran(struct ct_unit *unit)
+{
+    enum { FORTRAN_18 = 0x2d };
+    uint64_t language = ct_entry_number((struct ct_entry){ unit, unit->die }, DW_AT_language);
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08 || language == FORTRAN_18;
+}
+
+static void read_missing_attributes(struct ct_entry entry, enum ct_question question,
+                                    struct ct_place *place)
+{
+    if (!place->symbol)
+        place->symbol = ct_entry_string(
+            entry, entry.unit->version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name);
+    if (!place->name) {
+        place->name = ct_entry_string(entry, DW_AT_name);
+        place->is_fortran = place->name && is_fortran(entry.unit);
+    }
+    if (question != CT_ASK_DEFINITION)
+        return;
+    if (!place->line)
+        place->line = (uint32_t)ct_entry_number(entry, DW_AT_decl_line);
+    Dwarf_Bool has_file = false; // 0 is a file in version 5.
+    if (!place->file && dwarf_hasattr(entry.die, DW_AT_decl_file, &has_file, NULL) == DW_DLV_OK &&
+        has_file)
+        place->file = ct_unit_path(entry.unit, ct_entry_number(entry, DW_AT_decl_file));
+}
+
+/** An entry says only how it differs from its origin, which may have one of its own. */
+static struct ct_place describe(struct ct_entry entry, enum ct_question question)
+{
+    struct ct_place place = { 0 };
+    for (int step = 0; entry.die; step++) {
+        read_missing_attributes(entry, question, &place);
+        struct ct_entry origin = { 0 };
+        if (step < LONGEST_ORIGIN_CHAIN)
+            origin = ct_entry_origin(entry);
+        if (step > 0)
+            dwarf_dealloc_die(entry.die);
+        entry = origin;
+    }
+    return place;
+}
+
+static void describe_once(struct ct_unit *unit, struct body *body)
+{
+    if (body->is_described)
+        return;
+    struct ct_entry entry = { unit, body->die };
+    struct ct_place place = describe(entry, CT_ASK_LINES);
+    body->symbol = place.symbol;
+    body->name = place.name;
+    body->is_fortran = place.is_fortran;
+    body->call_line = (uint32_t)ct_entry_number(entry, DW_AT_call_line);
+    body->call_file = ct_unit_path(unit, ct_entry_number(entry, DW_AT_call_file));
+    body->is_described = true;
+}
+
+static void append_inline_chain(struct ct_unit *unit, struct function *function, uint64_t address,
+                                GArray *places)
+{
+    if (!function->inlined) {
+        function->inlined = g_array_new(FALSE, FALSE, sizeof(struct body));
+        visit_children((struct ct_entry){ unit, function->body.die }, list_inlined,
+                       &(struct inline_walk){ function, 0 });
+    }
+    // Each copy is numbered after the one that it is in, so the innermost has the highest number.
+    const struct ct_range *range = ct_range_map_find(&function->inlined_ranges, address);
+    uint32_t number = 0;
+    for (; range; range = ct_range_map_next(&function->inlined_ranges, range, address))
+        number = MAX(number, range->value + 1);
+
+    struct ct_place place = { 0 };
+    ct_unit_find_line(unit, CT_ASK_LINES, address, &place);
+    do {
+        struct body *body =
+            number ? &g_array_index(function->inlined, struct body, number - 1) : &function->body;
+        describe_once(unit, body);
+        place.symbol = body->symbol;
+        place.name = body->name;
+        place.entry = body->entry;
+        place.is_fortran = body->is_fortran;
+        place.is_inlined = number != 0;
+        g_array_append_val(places, place);
+        place.file = body->call_file;
+        place.line = body->call_line;
+        place.discriminator = 0;
+        number = body->host;
+    } while (place.is_inlined);
+}
+
+bool ct_unit_find_function(struct ct_unit *unit, enum ct_question question, uint64_t address,
+                           GArray *places)
+{
+    struct function *function = function_at(unit, address);
+    if (!function)
+        return false;
+    if (question == CT_ASK_LINES) {
+        append_inline_chain(unit, function, address, places);
+        return true;
+    }
+    struct ct_place place = describe((struct ct_entry){ unit, function->body.die }, question);
+    place.entry = function->body.entry;
+    if (!place.line) // GCC gives a lambda none.
+        ct_unit_find_line(unit, question, place.entry, &place);
+    g_array_append_val(places, place);
+    return true;
+}

@@ -1,0 +1,138 @@
+#include "symbols/dwarf/unit.h"
+
+#include "symbols/source_path.h"
+
+struct row {
+    uint64_t address;
+    uint32_t file_number;
+    uint32_t line;
+    uint32_t discriminator;
+    uint32_t sequence_end; // In a sequence's first row: the index past its last.
+};
+
+/**
+ * It need not be the unit's version: AmigaOS's GCC 11 pairs version 5 with 2. libdwarf tells it
+ * only after decoding every row.
+ */
+static unsigned line_table_version(struct ct_unit *unit)
+{
+    struct ct_bytes tables = ct_section_bytes(ct_elf_section(unit->file->elf, ".debug_line"));
+    uint64_t offset = ct_entry_number((struct ct_entry){ unit, unit->die }, DW_AT_stmt_list);
+    bool is_64_bit = ct_bytes_number(tables, offset, 4) == UINT32_MAX;
+    return (unsigned)ct_bytes_number(tables, offset + (is_64_bit ? 12 : 4), 2);
+}
+
+static const char *without_folder(const char *path, const char *folder)
+{
+    if (!folder || !g_str_has_prefix(path, folder))
+        return path;
+    const char *rest = path + strlen(folder);
+    if (*rest == '/')
+        return rest + 1;
+    return g_str_has_suffix(folder, "/") ? rest : path;
+}
+
+static void read_paths(struct ct_unit *unit)
+{
+    unit->paths = g_ptr_array_new();
+    char **paths = NULL;
+    Dwarf_Signed count = 0;
+    if (dwarf_srcfiles(unit->die, &paths, &count, NULL) != DW_DLV_OK)
+        return;
+    const char *folder = ct_entry_string((struct ct_entry){ unit, unit->die }, DW_AT_comp_dir);
+    bool lists_own_folder = line_table_version(unit) >= 5;
+    if (!lists_own_folder)
+        g_ptr_array_add(unit->paths, NULL); // Files count from 1.
+    for (Dwarf_Signed i = 0; i < count; i++) {
+        // libdwarf puts the folder before all that lacks a leading slash: before "Work:a.c", and
+        // before the table's own copy of a relative folder.
+        const char *name = without_folder(paths[i], folder);
+        if (lists_own_folder && folder && folder[0] != '/')
+            name = without_folder(name, folder);
+        g_ptr_array_add(unit->paths, ct_source_path_join(folder, name));
+        dwarf_dealloc(unit->file->handle, paths[i], DW_DLA_STRING);
+    }
+    dwarf_dealloc(unit->file->handle, paths, DW_DLA_LIST);
+}
+
+const char *ct_unit_path(struct ct_unit *unit, uint64_t file_number)
+{
+    unit = unit->skeleton;
+    if (!unit->paths)
+        read_paths(unit);
+    return file_number < unit->paths->len ? unit->paths->pdata[file_number] : NULL;
+}
+
+static struct row *row_at(const struct ct_unit *unit, uint32_t index)
+{
+    return &g_array_index(unit->rows, struct row, index);
+}
+
+static struct row decode_row(Dwarf_Line line, Dwarf_Bool *ends_sequence)
+{
+    Dwarf_Unsigned address = 0, file_number = 0, number = 0, discriminator = 0, isa = 0;
+    Dwarf_Bool unused = false;
+    dwarf_lineaddr(line, &address, NULL);
+    dwarf_line_srcfileno(line, &file_number, NULL);
+    dwarf_lineno(line, &number, NULL);
+    dwarf_prologue_end_etc(line, &unused, &unused, &isa, &discriminator, NULL);
+    dwarf_lineendsequence(line, ends_sequence, NULL);
+    return (struct row){ address, (uint32_t)file_number, (uint32_t)number,
+                         .discriminator = (uint32_t)discriminator };
+}
+
+static void read_rows(struct ct_unit *unit)
+{
+    Dwarf_Line_Context context = NULL;
+    Dwarf_Unsigned version = 0;
+    Dwarf_Small table_count = 0;
+    Dwarf_Line *lines = NULL;
+    Dwarf_Signed count = 0;
+    if (dwarf_srclines_b(unit->die, &version, &table_count, &context, NULL) == DW_DLV_OK)
+        dwarf_srclines_from_linecontext(context, &lines, &count, NULL);
+
+    unit->rows = g_array_sized_new(FALSE, FALSE, sizeof(struct row), (unsigned)count);
+    g_array_set_size(unit->rows, (unsigned)count);
+    for (uint32_t i = 0, first = 0; i < count; i++) {
+        Dwarf_Bool ends_sequence = false;
+        *row_at(unit, i) = decode_row(lines[i], &ends_sequence);
+        if (!ends_sequence)
+            continue;
+        struct row *start = row_at(unit, first);
+        start->sequence_end = i;
+        if (ct_elf_code_end(unit->file->reader->source.binary, start->address))
+            ct_range_map_add(&unit->sequences, start->address, row_at(unit, i)->address, first);
+        first = i + 1;
+    }
+    if (context)
+        dwarf_srclines_dealloc_b(context);
+}
+
+void ct_unit_find_line(struct ct_unit *unit, enum ct_question question, uint64_t address,
+                       struct ct_place *place)
+{
+    unit = unit->skeleton;
+    if (!unit->rows)
+        read_rows(unit);
+    const struct ct_range *sequence = ct_range_map_find(&unit->sequences, address);
+    if (!sequence)
+        return;
+    uint32_t low = sequence->value, high = row_at(unit, low)->sequence_end;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (row_at(unit, middle)->address <= address)
+            low = middle;
+        else
+            high = middle;
+    }
+    if (question == CT_ASK_DEFINITION) {
+        if (row_at(unit, low)->address != address)
+            return;
+        while (low > sequence->value && row_at(unit, low - 1)->address == address)
+            low--;
+    }
+    const struct row *row = row_at(unit, low);
+    place->file = ct_unit_path(unit, row->file_number);
+    place->line = row->line;
+    place->discriminator = row->discriminator;
+}

@@ -1,0 +1,20 @@
+// A DWARF reader in a child process, where a crash or an endless loop in libdwarf does no harm.
+#ifndef CT_DWARF_PROCESS_H
+#define CT_DWARF_PROCESS_H
+
+#include "symbols/dwarf/reader.h"
+
+struct ct_dwarf_process;
+
+/** The child starts to list the units at once. What `source` points to must outlive it. */
+struct ct_dwarf_process *ct_dwarf_process_create(const struct ct_dwarf_source *source);
+void ct_dwarf_process_destroy(struct ct_dwarf_process *process); // Accepts NULL.
+
+/** Appends the ct_places of each address in turn. False, with none appended, once the child died. */
+bool ct_dwarf_process_ask(struct ct_dwarf_process *process, enum ct_question question,
+                          const uint64_t *addresses, size_t count, GArray *places);
+
+/** The first thing that went wrong, or NULL. */
+const char *ct_dwarf_process_complaint(const struct ct_dwarf_process *process);
+
+#endif

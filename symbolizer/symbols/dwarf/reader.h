@@ -1,0 +1,30 @@
+// Answers questions from DWARF, opening only the units that they concern.
+//
+// Damaged input can crash libdwarf, so a reader runs in a process of its own (see process.h).
+// That process's end is its destructor.
+#ifndef CT_DWARF_READER_H
+#define CT_DWARF_READER_H
+
+#include "symbols/elf_file.h"
+#include "symbols/place.h"
+
+#include <glib.h>
+
+struct ct_dwarf_source {
+    const struct ct_elf *binary;
+    struct ct_elf *debug; // Holds the DWARF; may be `binary`.
+    const char *sysroot;  // Or NULL.
+};
+
+struct ct_dwarf_reader;
+
+struct ct_dwarf_reader *ct_dwarf_reader_create(const struct ct_dwarf_source *source);
+
+/** Appends at least one ct_place to `places`. */
+void ct_dwarf_reader_ask(struct ct_dwarf_reader *reader, enum ct_question question,
+                         uint64_t address, GArray *places);
+
+/** The first thing that went wrong, or NULL. */
+const char *ct_dwarf_reader_complaint(const struct ct_dwarf_reader *reader);
+
+#endif

@@ -1,0 +1,116 @@
+#include "symbols/dwarf/unit.h"
+
+#include "symbols/debug_file.h"
+#include "symbols/source_path.h"
+
+void ct_dwarf_complain(struct ct_dwarf_reader *reader, const char *format, ...)
+{
+    if (reader->complaint)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    reader->complaint = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+static void note_damage(struct ct_dwarf_file *file, const char *cause)
+{
+    file->reader->error_count++;
+    ct_dwarf_complain(file->reader,
+                      "%s: its DWARF is damaged (%.*s); using the symbol table where it fails. "
+                      "Rebuild it to get every source line",
+                      file->elf->path, (int)strcspn(cause, " :("), cause);
+}
+
+static void on_error(Dwarf_Error error, Dwarf_Ptr file)
+{
+    note_damage(file, dwarf_errmsg(error));
+}
+
+static bool read_next_unit(struct ct_dwarf_file *file, bool is_split, Dwarf_Unsigned *end)
+{
+    struct ct_unit unit = { .file = file };
+    Dwarf_Sig8 id = { 0 };
+    Dwarf_Off offset = 0;
+    Dwarf_Half type = 0;
+    if (dwarf_next_cu_header_d(file->handle, true, NULL, &unit.version, NULL, NULL, NULL, NULL, &id,
+                               NULL, end, &type, NULL) != DW_DLV_OK)
+        return false;
+    if (type == DW_UT_type || type == DW_UT_split_type ||
+        dwarf_siblingof_b(file->handle, NULL, true, &unit.die, NULL) != DW_DLV_OK)
+        return true;
+    dwarf_dieoffset(unit.die, &offset, NULL);
+    unit.offset = offset;
+    memcpy(&unit.id, id.signature, sizeof unit.id);
+
+    struct ct_unit *kept = g_memdup2(&unit, sizeof unit);
+    kept->skeleton = kept;
+    g_ptr_array_add(file->units, kept);
+    g_hash_table_insert(file->by_key, is_split ? &kept->id : &kept->offset, kept);
+    return true;
+}
+
+struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
+                                         bool is_split)
+{
+    if (!elf)
+        return NULL;
+    struct ct_dwarf_file *file = g_new0(struct ct_dwarf_file, 1);
+    file->reader = reader;
+    file->elf = elf;
+    file->units = g_ptr_array_new();
+    file->by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
+    file->handle = ct_dwarf_open(elf, is_split, on_error, file);
+    if (!file->handle) {
+        note_damage(file, "unreadable");
+        return file;
+    }
+    Dwarf_Unsigned end = 0;
+    while (read_next_unit(file, is_split, &end))
+        continue;
+    if (end == 0 && ct_elf_has_dwarf(elf))
+        note_damage(file, "empty");
+    return file;
+}
+
+static struct ct_unit *split_unit_in(const struct ct_dwarf_file *file, const struct ct_unit *unit)
+{
+    return file ? g_hash_table_lookup(file->by_key, &unit->id) : NULL;
+}
+
+static struct ct_unit *find_split_unit(struct ct_unit *unit, const char *name)
+{
+    struct ct_dwarf_reader *reader = unit->file->reader;
+    struct ct_unit *split = split_unit_in(reader->package, unit);
+    if (split)
+        return split;
+
+    const char *sysroot = reader->source.sysroot;
+    const char *built_in = ct_entry_string((struct ct_entry){ unit, unit->die }, DW_AT_comp_dir);
+    g_autofree char *recorded = ct_source_path_join(built_in, name);
+    g_autofree char *folder = ct_debug_file_folder(unit->file->elf);
+    g_autofree char *rooted = g_build_filename(sysroot ? sysroot : folder, recorded, NULL);
+    g_autofree char *moved = g_build_filename(folder, name, NULL);
+    g_autofree char *beside = g_build_filename(folder, ct_source_path_base(name), NULL);
+    const char *paths[] = { recorded, rooted, moved, beside };
+    for (size_t i = 0; !split && i < G_N_ELEMENTS(paths); i++)
+        split = split_unit_in(ct_dwarf_file_open(reader, ct_debug_file_try(paths[i]), true), unit);
+    if (!split)
+        ct_dwarf_complain(reader,
+                          "%s is missing or from another build, so inlined functions are not "
+                          "shown. Put the .dwo files, or their .dwp, beside %s",
+                          recorded, reader->source.binary->path);
+    return split;
+}
+
+struct ct_unit *ct_unit_contents(struct ct_unit *unit)
+{
+    if (unit->contents)
+        return unit->contents;
+    const char *name = ct_entry_string((struct ct_entry){ unit, unit->die },
+                                       unit->version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+    struct ct_unit *split = name ? find_split_unit(unit, name) : NULL;
+    unit->contents = split ? split : unit;
+    unit->contents->skeleton = unit;
+    return unit->contents;
+}

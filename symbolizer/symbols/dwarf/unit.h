@@ -1,0 +1,90 @@
+// The inside of the DWARF reader: files, their units, and what is read from a unit on demand.
+#ifndef CT_DWARF_UNIT_H
+#define CT_DWARF_UNIT_H
+
+#include "symbols/dwarf/handle.h"
+#include "symbols/dwarf/reader.h"
+#include "symbols/range_map.h"
+
+struct ct_dwarf_file {
+    struct ct_dwarf_reader *reader;
+    struct ct_elf *elf;
+    Dwarf_Debug handle;
+    GPtrArray *units;
+    GHashTable *by_key; // Units by their DIE's offset; in a split file, by their id.
+};
+
+struct ct_dwarf_reader {
+    struct ct_dwarf_source source;
+    struct ct_dwarf_file *main;
+    struct ct_dwarf_file *shared;  // What dwz moved out, or NULL.
+    struct ct_dwarf_file *package; // The .dwp, or NULL.
+    struct ct_range_map unit_ranges;
+    unsigned error_count;
+    char *complaint;
+};
+
+struct ct_unit {
+    struct ct_dwarf_file *file;
+    Dwarf_Die die;
+    uint64_t offset;
+    uint64_t id; // Pairs a skeleton with its split unit.
+    Dwarf_Half version;
+    bool is_damaged;
+    // A split unit's addresses and lines are its skeleton's. In any other, this is the unit itself.
+    struct ct_unit *skeleton;
+
+    // unit.c
+    struct ct_unit *contents; // See ct_unit_contents.
+
+    // functions.c
+    GArray *functions;
+    struct ct_range_map function_ranges;
+    bool has_nested_functions_listed;
+
+    // lines.c
+    GPtrArray *paths; // By file number.
+    GArray *rows;
+    struct ct_range_map sequences;
+};
+
+/** A DIE, and the unit that gives its numbers their meaning. */
+struct ct_entry {
+    struct ct_unit *unit;
+    Dwarf_Die die;
+};
+
+// unit.c
+
+/** Opens `elf` and lists its units. NULL for NULL, and on failure. */
+struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
+                                         bool is_split);
+/** The unit that holds this one's DIEs: the split unit of a skeleton, otherwise itself. */
+struct ct_unit *ct_unit_contents(struct ct_unit *unit);
+void ct_dwarf_complain(struct ct_dwarf_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// entry.c. An attribute that is missing reads as NULL or 0.
+
+const char *ct_entry_string(struct ct_entry entry, Dwarf_Half name);
+uint64_t ct_entry_number(struct ct_entry entry, Dwarf_Half name);
+/** The entry that this one is an instance or the definition of. The caller frees its DIE. */
+struct ct_entry ct_entry_origin(struct ct_entry entry);
+/** Adds the entry's code, less what the linker dropped. False if none; else sets `first`. */
+bool ct_entry_add_ranges(struct ct_entry entry, struct ct_range_map *map, uint32_t value,
+                         uint64_t *first);
+
+// lines.c
+
+const char *ct_unit_path(struct ct_unit *unit, uint64_t file_number);
+/** Fills in file and line. For a definition, a row must start at the very address. */
+void ct_unit_find_line(struct ct_unit *unit, enum ct_question question, uint64_t address,
+                       struct ct_place *place);
+
+// functions.c
+
+/** Appends the places of `address`. False, with none appended, if it is in no function here. */
+bool ct_unit_find_function(struct ct_unit *unit, enum ct_question question, uint64_t address,
+                           GArray *places);
+
+#endif

@@ -1,0 +1,25 @@
+// What debug information of either kind says about an address.
+#ifndef CT_PLACE_H
+#define CT_PLACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum ct_question {
+    CT_ASK_DEFINITION, // One place: where the function around the address is defined.
+    CT_ASK_LINES,      // One place for each level of inlining, the innermost first.
+};
+
+/** What is unknown is NULL or 0. The strings live as long as the reader that gave them. */
+struct ct_place {
+    const char *symbol; // The function, as the linker spells it.
+    const char *name;   // The function, as declared, without its scopes.
+    const char *file;
+    uint64_t entry;
+    uint32_t line;
+    uint32_t discriminator;
+    bool is_fortran;
+    bool is_inlined; // The next place belongs to the same address.
+};
+
+#endif

@@ -1,0 +1,335 @@
+#include "symbols/short_name.h"
+
+#include "symbols/name_parts.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+/** Which parts of one component are shown. */
+struct detail {
+    uint64_t arguments; // A bit for each; the last bit stands for all the rest too.
+    bool parameters;
+    bool qualifiers;
+};
+
+struct form {
+    struct ct_name_parts *parts;
+    struct detail *details;
+    const char *place; // NULL if it is not shown.
+};
+
+enum { LAST_ARGUMENT_BIT = 63 };
+#define ALL_ARGUMENTS UINT64_MAX
+
+static struct form form_of(const struct ct_name *name)
+{
+    struct form form = { .parts = ct_name_parts_create(name) };
+    form.details = g_new0(struct detail, form.parts->components->len);
+    return form;
+}
+
+static void clear_form(struct form *form)
+{
+    ct_name_parts_destroy(form->parts);
+    g_free(form->details);
+}
+
+static unsigned count_of(const struct form *form)
+{
+    return form->parts->components->len;
+}
+
+static void print_list(GString *text, const char *brackets, const GPtrArray *items, uint64_t shown)
+{
+    g_string_append_c(text, brackets[0]);
+    for (unsigned i = 0; i < items->len; i++) {
+        uint64_t rest = shown >> MIN(i, LAST_ARGUMENT_BIT);
+        g_string_append(text, i ? "," : "");
+        g_string_append(text, rest & 1 ? items->pdata[i] : CT_ELLIPSIS);
+        if (!rest)
+            break;
+    }
+    g_string_append_c(text, brackets[1]);
+}
+
+static char *print(const struct form *form)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < count_of(form); i++) {
+        const struct ct_component *component = ct_name_part(form->parts, i);
+        const struct detail *detail = &form->details[i];
+        g_string_append(text, i ? "::" : "");
+        g_string_append(text, component->base);
+        if (detail->arguments && component->arguments) {
+            g_string_append(text, g_str_has_suffix(component->base, "<") ? " " : "");
+            print_list(text, "<>", component->arguments, detail->arguments);
+        }
+        if (detail->parameters && component->parameters)
+            print_list(text, "()", component->parameters, ALL_ARGUMENTS);
+        if (detail->qualifiers && component->qualifiers)
+            g_string_append(text, component->qualifiers);
+    }
+    if (form->place)
+        g_string_append_printf(text, "@%s", form->place);
+    return g_string_free(text, FALSE);
+}
+
+char *ct_name_shorten(const struct ct_name *name)
+{
+    struct form form = form_of(name);
+    char *shown = print(&form);
+    clear_form(&form);
+    return shown;
+}
+
+// Telling names apart. Forms that read the same have the same number of components.
+
+static const char *item(const GPtrArray *list, unsigned index)
+{
+    return list && index < list->len ? list->pdata[index] : NULL;
+}
+
+/** -1 if the lists are the same. */
+static int first_difference(const GPtrArray *a, const GPtrArray *b, uint64_t ignored)
+{
+    for (unsigned i = 0; item(a, i) || item(b, i); i++)
+        if (!(ignored >> MIN(i, LAST_ARGUMENT_BIT) & 1) && g_strcmp0(item(a, i), item(b, i)) != 0)
+            return (int)MIN(i, LAST_ARGUMENT_BIT);
+    return -1;
+}
+
+/** What more to show of one component so that it differs somewhere in the group. */
+static bool find_detail(const GPtrArray *group, unsigned index, struct detail *wanted)
+{
+    const struct form *first = group->pdata[0];
+    const struct ct_component *a = ct_name_part(first->parts, index);
+    const struct detail *shown = &first->details[index];
+    bool parameters = false, qualifiers = false;
+    int argument = G_MAXINT;
+    for (unsigned i = 1; i < group->len; i++) {
+        const struct form *other = group->pdata[i];
+        if (count_of(other) != count_of(first))
+            return false;
+        const struct ct_component *b = ct_name_part(other->parts, index);
+        int position = first_difference(a->arguments, b->arguments, shown->arguments);
+        argument = position < 0 ? argument : MIN(argument, position);
+        parameters |= first_difference(a->parameters, b->parameters, 0) >= 0;
+        qualifiers |= g_strcmp0(a->qualifiers, b->qualifiers) != 0;
+    }
+    *wanted = *shown;
+    if (argument != G_MAXINT)
+        wanted->arguments |= UINT64_C(1) << argument;
+    else if (parameters && !shown->parameters)
+        wanted->parameters = true;
+    else if (qualifiers && !shown->qualifiers)
+        wanted->parameters = wanted->qualifiers = true;
+    else
+        return false;
+    return true;
+}
+
+static bool show_first_difference(const GPtrArray *group)
+{
+    struct detail wanted;
+    for (unsigned index = 0; index < count_of(group->pdata[0]); index++) {
+        if (!find_detail(group, index, &wanted))
+            continue;
+        for (unsigned i = 0; i < group->len; i++)
+            ((struct form *)group->pdata[i])->details[index] = wanted;
+        return true;
+    }
+    return false;
+}
+
+static void show_places(const GPtrArray *group)
+{
+    const struct form *first = group->pdata[0];
+    bool differ = false;
+    for (unsigned i = 1; i < group->len; i++)
+        differ |= g_strcmp0(first->parts->place, ((struct form *)group->pdata[i])->parts->place);
+    for (unsigned i = 0; differ && i < group->len; i++) {
+        struct form *form = group->pdata[i];
+        form->place = form->parts->place;
+    }
+}
+
+static void tell_apart(const GPtrArray *forms)
+{
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < forms->len; i++) {
+        g_autofree char *text = print(forms->pdata[i]);
+        GPtrArray *group = g_hash_table_lookup(groups, text);
+        if (!group) {
+            group = g_ptr_array_new();
+            g_hash_table_insert(groups, g_steal_pointer(&text), group);
+        }
+        g_ptr_array_add(group, forms->pdata[i]);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, groups);
+    for (GPtrArray *group; g_hash_table_iter_next(&each, NULL, (void **)&group);) {
+        if (group->len > 1 && show_first_difference(group))
+            tell_apart(group);
+        else
+            show_places(group);
+    }
+}
+
+void ct_name_shorten_apart(const struct ct_name *names, size_t count, char **shown)
+{
+    g_autofree struct form *forms = g_new(struct form, count);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        forms[i] = form_of(&names[i]);
+        g_ptr_array_add(all, &forms[i]);
+    }
+    tell_apart(all);
+    for (size_t i = 0; i < count; i++) {
+        shown[i] = print(&forms[i]);
+        clear_form(&forms[i]);
+    }
+}
+
+// Eliding.
+
+static size_t width_of(const char *text)
+{
+    return g_utf8_validate(text, -1, NULL) ? (size_t)g_utf8_strlen(text, -1) : strlen(text);
+}
+
+static size_t excess(const struct form *form, size_t width)
+{
+    g_autofree char *text = print(form);
+    return width_of(text) > width ? width_of(text) - width : 0;
+}
+
+/** Puts ".." for a scope, unless it carries what tells this name from another. */
+static bool drop_scope(struct form *form, unsigned index)
+{
+    struct ct_component *scope = ct_name_part(form->parts, index);
+    if (scope->arguments || scope->parameters)
+        return false;
+    if (index > 0 && strcmp(ct_name_part(form->parts, index - 1)->base, CT_ELLIPSIS) == 0) {
+        g_array_remove_index(form->parts->components, index);
+        return true;
+    }
+    g_free(scope->base);
+    scope->base = g_strdup(CT_ELLIPSIS);
+    return false;
+}
+
+/** Cuts items from their ends, the last item first, and never inside a pair of brackets. */
+static void cut_list(const struct form *form, GPtrArray *items, size_t width)
+{
+    size_t surplus = 0;
+    for (unsigned i = items ? items->len : 0; i-- > 0 && (surplus = excess(form, width)) > 0;) {
+        g_autofree char *whole = items->pdata[i];
+        size_t length = strlen(whole);
+        size_t kept = length - MIN(length, surplus + strlen(CT_ELLIPSIS));
+        kept = MIN(kept, strcspn(whole, "<([{"));
+        while (kept > 0 && (whole[kept] & 0xc0) == 0x80)
+            kept--;
+        items->pdata[i] = g_strdup_printf("%.*s" CT_ELLIPSIS, (int)kept, whole);
+        g_ptr_array_set_size(items, (int)i + 1);
+    }
+}
+
+char *ct_name_elide(const char *shown, size_t width)
+{
+    if (width_of(shown) <= width)
+        return g_strdup(shown);
+    struct form form = form_of(&(struct ct_name){ .whole = shown });
+    form.place = form.parts->place;
+    for (unsigned i = 0; i < count_of(&form); i++)
+        form.details[i] = (struct detail){ ALL_ARGUMENTS, true, true };
+
+    for (unsigned i = 1; i + 1 < count_of(&form) && excess(&form, width);)
+        i += !drop_scope(&form, i);
+    if (count_of(&form) > 1 && excess(&form, width)) {
+        drop_scope(&form, 0);
+        if (strcmp(ct_name_part(form.parts, 1)->base, CT_ELLIPSIS) == 0)
+            drop_scope(&form, 1);
+    }
+    for (unsigned i = count_of(&form); i-- > 0;) {
+        cut_list(&form, ct_name_part(form.parts, i)->parameters, width);
+        cut_list(&form, ct_name_part(form.parts, i)->arguments, width);
+    }
+    char *elided = print(&form);
+    clear_form(&form);
+    return elided;
+}
+
+// Matching.
+
+static bool is_cut(const char *text)
+{
+    return g_str_has_suffix(text, CT_ELLIPSIS) && !g_str_has_suffix(text, "...");
+}
+
+/** Spaces do not count, and a cut `pattern` matches whatever it is the start of. */
+static bool text_matches(const char *text, const char *pattern)
+{
+    const char *end = pattern + strlen(pattern) - (is_cut(pattern) ? strlen(CT_ELLIPSIS) : 0);
+    for (; pattern < end; pattern++) {
+        text += strspn(text, " ");
+        if (*pattern != ' ' && *text++ != *pattern)
+            return false;
+    }
+    return *end || !*text;
+}
+
+static bool list_matches(const GPtrArray *list, const GPtrArray *pattern)
+{
+    if (!pattern)
+        return true;
+    if (!list || pattern->len > list->len)
+        return false;
+    for (unsigned i = 0; i < pattern->len; i++)
+        if (!text_matches(item(list, i), item(pattern, i)))
+            return false;
+    return pattern->len == list->len || (pattern->len && is_cut(item(pattern, pattern->len - 1)));
+}
+
+static bool component_matches(const struct ct_component *part, const struct ct_component *pattern)
+{
+    return strcmp(part->base, pattern->base) == 0 &&
+           list_matches(part->arguments, pattern->arguments) &&
+           list_matches(part->parameters, pattern->parameters) &&
+           (!pattern->qualifiers || g_strcmp0(part->qualifiers, pattern->qualifiers) == 0);
+}
+
+/** Matches the first `wanted` components of `pattern` against the end of the first `count`. */
+static enum ct_name_match scopes_match(const struct ct_name_parts *name, unsigned count,
+                                       const struct ct_name_parts *pattern, unsigned wanted)
+{
+    if (wanted == 0)
+        return count == 0 ? CT_NAME_SCOPED : CT_NAME_PARTIAL;
+    const struct ct_component *last = ct_name_part(pattern, wanted - 1);
+    if (strcmp(last->base, CT_ELLIPSIS) == 0) {
+        while (count-- > 0)
+            if (scopes_match(name, count, pattern, wanted - 1))
+                return CT_NAME_PARTIAL;
+        return CT_NAME_DIFFERENT;
+    }
+    if (count == 0 || !component_matches(ct_name_part(name, count - 1), last))
+        return CT_NAME_DIFFERENT;
+    return scopes_match(name, count - 1, pattern, wanted - 1);
+}
+
+enum ct_name_match ct_name_match(const struct ct_name *name, const char *argument)
+{
+    if (strcmp(name->whole, argument) == 0)
+        return CT_NAME_WHOLE;
+    SCOPED(ct_name_parts) *parts = ct_name_parts_create(name);
+    SCOPED(ct_name_parts) *pattern = ct_name_parts_create(&(struct ct_name){ .whole = argument });
+    if (pattern->place && g_strcmp0(parts->place, pattern->place) != 0)
+        return CT_NAME_DIFFERENT;
+    unsigned count = parts->components->len, wanted = pattern->components->len;
+    enum ct_name_match match = scopes_match(parts, count, pattern, wanted);
+
+    // "get()" is how the one beside "get() const" is shown.
+    const struct ct_component *last = ct_name_part(pattern, wanted - 1);
+    bool is_exact = last->parameters && !last->qualifiers == !ct_name_part(parts, count - 1)->qualifiers;
+    return match == CT_NAME_SCOPED && is_exact ? CT_NAME_WHOLE : match;
+}

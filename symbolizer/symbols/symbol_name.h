@@ -1,0 +1,23 @@
+// From a name as the linker spells it to the name as the programmer wrote it.
+// Results are freed with g_free.
+#ifndef CT_SYMBOL_NAME_H
+#define CT_SYMBOL_NAME_H
+
+#include <stdbool.h>
+
+/**
+ * The function that `symbol` is a part or clone of: "f" for "f.part.0.cold". NULL if it is none.
+ * A suffix that tells namesakes apart, such as ".lto_priv.1", stays.
+ */
+char *ct_symbol_name_of_original(const char *symbol);
+
+/** Less every suffix that the compiler or linker added to a function of the programmer's. */
+char *ct_symbol_name_plain(const char *symbol);
+
+/**
+ * Demangles a plain name. `declared` is the name in the debug information, or NULL. Only
+ * `is_fortran` can tell that a trailing underscore is the compiler's.
+ */
+char *ct_symbol_name_readable(const char *plain, const char *declared, bool is_fortran);
+
+#endif
