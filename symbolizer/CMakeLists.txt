@@ -5,3 +5,5 @@ add_library(calltick_base STATIC base/error.c base/text.c)
 target_include_directories(calltick_base PUBLIC . "${PROJECT_SOURCE_DIR}/runtime")
 target_compile_definitions(calltick_base PUBLIC _GNU_SOURCE)
 target_link_libraries(calltick_base PUBLIC PkgConfig::GLIB)
+
+add_subdirectory(symbols)
