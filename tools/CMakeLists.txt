@@ -12,10 +12,11 @@ add_executable(calltick
     install_path.c
     main.c
     options.c
+    symbolize.c
 )
 target_include_directories(calltick PRIVATE .)
 target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
     "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\"")
-target_link_libraries(calltick PRIVATE calltick_base PkgConfig::POPT PkgConfig::JANSSON)
+target_link_libraries(calltick PRIVATE calltick_symbols PkgConfig::POPT PkgConfig::JANSSON)
 install(TARGETS calltick)

@@ -20,6 +20,7 @@ struct command {
 
 command_run flag_run;
 command_run help_run;
+command_run symbolize_run;
 
 const struct command *command_named(const char *name); // NULL if there is none.
 

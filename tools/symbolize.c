@@ -13,7 +13,9 @@
 // Stands for input that is no address, and lies in no function.
 #define NO_ADDRESS UINT64_MAX
 
-enum { INPUT_BLOCK_BYTES = 1 << 16 };
+enum {
+    INPUT_BLOCK_BYTES = 1 << 16
+};
 
 struct settings {
     char *exe;
@@ -148,6 +150,7 @@ static bool answer(struct printer *printer, GArray *addresses)
 static bool append_address(const struct printer *printer, char *word, GArray *addresses)
 {
     char *end = NULL;
+    errno = 0;
     uint64_t address = g_ascii_strtoull(g_strstrip(word), &end, 16);
     bool is_sound = g_ascii_isxdigit(*word) && !*end && errno == 0;
     address = is_sound ? address + printer->base : NO_ADDRESS;
@@ -161,7 +164,8 @@ static struct ct_error *answer_input(struct printer *printer, GArray *addresses)
     g_autofree char *block = g_malloc(INPUT_BLOCK_BYTES + 1);
     bool has_warned = false;
     for (size_t held = 0;;) {
-        ssize_t got = TEMP_FAILURE_RETRY(read(STDIN_FILENO, block + held, INPUT_BLOCK_BYTES - held));
+        ssize_t got =
+            TEMP_FAILURE_RETRY(read(STDIN_FILENO, block + held, INPUT_BLOCK_BYTES - held));
         if (got < 0)
             return ct_fail(CT_FAULT_IO, "standard input: %s", g_strerror(errno));
         held += (size_t)got;

@@ -12,8 +12,8 @@
 struct ct_binary;
 
 struct ct_binary_request {
-    const char *path;    // On this machine.
-    const char *sysroot; // Where to look for separate debug files first, or NULL.
+    const char *path;                      // On this machine.
+    const char *sysroot;                   // Where to look for separate debug files first, or NULL.
     const struct ct_format_module *module; // If not NULL, any other build is CT_FAULT_MISMATCH.
 };
 

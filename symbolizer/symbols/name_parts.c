@@ -48,8 +48,8 @@ static char *without_noise(const char *name)
 /** The length of "operator<<" or the like at the start of `text`, or 0. */
 static size_t operator_length(const char *text)
 {
-    static const char *const signs[] = { "()", "[]", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=",
-                                         ">=", "->", "<",   ">",   "\"\" " };
+    static const char *const signs[] = { "()", "[]", "<=>", "<<=", ">>=", "->*", "<<",
+                                         ">>", "<=", ">=",  "->",  "<",   ">",   "\"\" " };
     if (text[0] != 'o' || !g_str_has_prefix(text, "operator") || is_word(text[strlen("operator")]))
         return 0;
     size_t length = strlen("operator");

@@ -18,7 +18,9 @@ struct form {
     const char *place; // NULL if it is not shown.
 };
 
-enum { LAST_ARGUMENT_BIT = 63 };
+enum {
+    LAST_ARGUMENT_BIT = 63
+};
 #define ALL_ARGUMENTS UINT64_MAX
 
 static struct form form_of(const struct ct_name *name)
@@ -330,6 +332,7 @@ enum ct_name_match ct_name_match(const struct ct_name *name, const char *argumen
 
     // "get()" is how the one beside "get() const" is shown.
     const struct ct_component *last = ct_name_part(pattern, wanted - 1);
-    bool is_exact = last->parameters && !last->qualifiers == !ct_name_part(parts, count - 1)->qualifiers;
+    bool is_exact =
+        last->parameters && !last->qualifiers == !ct_name_part(parts, count - 1)->qualifiers;
     return match == CT_NAME_SCOPED && is_exact ? CT_NAME_WHOLE : match;
 }

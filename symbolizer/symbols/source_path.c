@@ -19,7 +19,8 @@ static char *resolve_parents(const char *path)
     GString *resolved = g_string_new_len(path, rest - path);
     size_t root = resolved->len;
     for (; *rest; rest++) {
-        bool goes_up = *rest == '/' && resolved->len > root && resolved->str[resolved->len - 1] == '/';
+        bool goes_up =
+            *rest == '/' && resolved->len > root && resolved->str[resolved->len - 1] == '/';
         if (!goes_up || resolved->str[root] == '/') {
             g_string_append_c(resolved, *rest);
             continue;

@@ -3,7 +3,11 @@
 #include "symbols/range_map.h"
 #include "symbols/source_path.h"
 
-enum { RECORD_BYTES = 12, LINE_WRAP = 1 << 16, LONGEST_PATH_BYTES = 4096 };
+enum {
+    RECORD_BYTES = 12,
+    LINE_WRAP = 1 << 16,
+    LONGEST_PATH_BYTES = 4096
+};
 
 enum record_type {
     N_UNDF = 0x00,  // A header: the strings of the records up to the next one, by their size.
@@ -90,7 +94,9 @@ static void close_function(struct parser *parser)
  */
 static uint32_t widen_line(struct parser *parser, uint16_t low_bits)
 {
-    enum { NEAR = LINE_WRAP / 16 };
+    enum {
+        NEAR = LINE_WRAP / 16
+    };
     uint32_t last = GPOINTER_TO_UINT(g_hash_table_lookup(parser->last_lines, parser->file));
     uint32_t line = last - last % LINE_WRAP + low_bits;
     if (last > line && last - line > LINE_WRAP - NEAR)

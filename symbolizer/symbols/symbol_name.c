@@ -6,10 +6,12 @@
 
 // The demangler's own limit refuses 1,024 bytes, which templates often pass. It works on the
 // stack, so there must still be one.
-enum { LONGEST_MANGLED_BYTES = 16384 };
+enum {
+    LONGEST_MANGLED_BYTES = 16384
+};
 
-static const char *const clone_words[] = { "cold",        "part",     "isra",       "constprop",
-                                           "clone",       "eh",       "localalias", "__part",
+static const char *const clone_words[] = { "cold",        "part",    "isra",       "constprop",
+                                           "clone",       "eh",      "localalias", "__part",
                                            "specialized", "argelim", "argprom",    NULL };
 static const char *const namesake_words[] = { "lto_priv", "llvm", "__uniq", NULL };
 

@@ -28,6 +28,8 @@ static uint64_t number_in(Dwarf_Attribute attribute, Dwarf_Half form)
     Dwarf_Unsigned number = 0;
     if (form == DW_FORM_sec_offset)
         dwarf_global_formref(attribute, &number, NULL);
+    else if (form == DW_FORM_implicit_const || form == DW_FORM_sdata)
+        dwarf_formsdata(attribute, (Dwarf_Signed *)&number, NULL);
     else
         dwarf_formudata(attribute, &number, NULL);
     return number;

@@ -1,6 +1,8 @@
 #include "symbols/dwarf/unit.h"
 
-enum { LONGEST_ORIGIN_CHAIN = 16 };
+enum {
+    LONGEST_ORIGIN_CHAIN = 16
+};
 
 /** A function's code, or a copy of it that was inlined. */
 struct body {
@@ -111,7 +113,9 @@ static bool list_inlined(struct ct_entry entry, Dwarf_Half tag, void *context)
 
 static bool is_fortran(struct ct_unit *unit)
 {
-    enum { FORTRAN_18 = 0x2d };
+    enum {
+        FORTRAN_18 = 0x2d
+    };
     uint64_t language = ct_entry_number((struct ct_entry){ unit, unit->die }, DW_AT_language);
     return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
            language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
@@ -122,8 +126,8 @@ static void read_missing_attributes(struct ct_entry entry, enum ct_question ques
                                     struct ct_place *place)
 {
     if (!place->symbol)
-        place->symbol = ct_entry_string(
-            entry, entry.unit->version >= 4 ? DW_AT_linkage_name : DW_AT_MIPS_linkage_name);
+        place->symbol = ct_entry_string(entry, entry.unit->version >= 4 ? DW_AT_linkage_name
+                                                                        : DW_AT_MIPS_linkage_name);
     if (!place->name) {
         place->name = ct_entry_string(entry, DW_AT_name);
         place->is_fortran = place->name && is_fortran(entry.unit);

@@ -78,7 +78,10 @@ static void number_string(struct string_table *table, const char **string)
 /** Ends this process if it computes for far longer than a sound file of this size can take. */
 static void limit_time(const struct ct_elf *debug)
 {
-    enum { LEAST_SECONDS = 10, BYTES_A_SECOND = 200000 };
+    enum {
+        LEAST_SECONDS = 10,
+        BYTES_A_SECOND = 200000
+    };
     struct itimerval limit = { .it_value.tv_sec =
                                    LEAST_SECONDS + (time_t)(debug->image.size / BYTES_A_SECOND) };
     setitimer(ITIMER_VIRTUAL, &limit, NULL);
@@ -118,7 +121,9 @@ static bool serve_request(int socket, struct ct_dwarf_reader *reader, struct str
 /** Leaves the terminal and the parent's files alone, and no core file behind. */
 static int detach(int socket)
 {
-    enum { SOCKET = STDERR_FILENO + 1 };
+    enum {
+        SOCKET = STDERR_FILENO + 1
+    };
     setsid();
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
     dup2(socket, SOCKET);
