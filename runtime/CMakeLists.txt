@@ -27,12 +27,10 @@ function(add_runtime target kind file_name folder)
     install(TARGETS ${target} DESTINATION ${folder})
 endfunction()
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/port/linux/runtime.c")
-    add_runtime(calltick_rt STATIC calltick_rt lib/calltick CT_WRAP_CALLS)
-    add_runtime(calltick_plain STATIC calltick lib)
-    add_runtime(calltick_preload MODULE calltick-preload lib/calltick CT_PRELOAD)
-    target_link_options(calltick_preload PRIVATE -pthread)
-endif()
+add_runtime(calltick_rt STATIC calltick_rt lib/calltick CT_WRAP_CALLS)
+add_runtime(calltick_plain STATIC calltick lib)
+add_runtime(calltick_preload MODULE calltick-preload lib/calltick CT_PRELOAD)
+target_link_options(calltick_preload PRIVATE -pthread)
 
 # Copies `source` to `destination`, a path inside the prefix, in the build tree and on installing.
 function(ship source destination)

@@ -17,7 +17,7 @@ struct flag {
     const struct flag_compiler *compiler;
     const struct flag_runtime *runtime;
     bool with_system_headers;
-    const char *exclusions; // Options that only GCC knows; Clang refuses them, as it should.
+    const char *exclusions; // An option that only GCC knows; Clang refuses it, as it should.
 };
 
 static struct ct_error *write_driver_options(const struct flag *flag, const char *folder)
@@ -31,7 +31,7 @@ static struct ct_error *write_driver_options(const struct flag *flag, const char
                                             "-isystem %s/include\n"
                                             "-u@%s/link\n"
                                             "--end-no-unused-arguments\n"
-                                            "%s",
+                                            "%s\n",
                                             folder, folder, folder, flag->exclusions);
     struct ct_error *error = flag_cache_link(folder, "include", flag->runtime->header_folder);
     return error ? error : flag_cache_write(folder, "flag", text);
@@ -100,14 +100,14 @@ static struct ct_error *print_flag(const struct flag *flag)
 }
 
 static struct ct_error *exclude_paths(const struct flag_compiler *compiler, char *const *paths,
-                                      GString *options)
+                                      GString *option)
 {
     if (paths && compiler->is_clang)
         return ct_fail(CT_FAULT_USAGE,
                        "Clang cannot leave files out; compile them without the flag instead");
     struct ct_error *error = NULL;
     for (char *const *path = paths; !error && path && *path; path++)
-        error = flag_exclude_path(options, *path);
+        error = flag_exclude_path(option, *path);
     return error;
 }
 

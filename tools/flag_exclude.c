@@ -16,17 +16,16 @@ enum {
     MOST_BYTES_FOR_A_USERS_FOLDER = 24 * 1024
 };
 
-static void append_option(GString *options, const char *text)
+static void append_text(GString *option, const char *text)
 {
-    g_string_append(options, "-finstrument-functions-exclude-file-list=");
+    g_string_append(option, option->len ? "," : "-finstrument-functions-exclude-file-list=");
     for (const char *c = text; *c; c++) {
         if (*c == ',') // One backslash for the list, itself escaped for the response file.
-            g_string_append(options, "\\\\");
+            g_string_append(option, "\\\\");
         else if (g_ascii_isspace(*c) || strchr("\\'\"", *c))
-            g_string_append_c(options, '\\');
-        g_string_append_c(options, *c);
+            g_string_append_c(option, '\\');
+        g_string_append_c(option, *c);
     }
-    g_string_append_c(options, '\n');
 }
 
 // "FOLDER/file" or "FOLDER/subfolder/" for each entry.
@@ -43,10 +42,10 @@ static GStrv texts_for_entries(const char *folder)
     return g_strv_builder_end(texts);
 }
 
-static void append_whole_folder(GString *options, const char *folder)
+static void append_whole_folder(GString *option, const char *folder)
 {
     g_autofree char *text = g_build_filename(folder, "/", NULL);
-    append_option(options, text);
+    append_text(option, text);
 }
 
 static bool lies_inside_one_of(const char *path, char *const *folders)
@@ -68,7 +67,7 @@ static GStrv spellings_of(char *const *folders)
     return g_strv_builder_end(spellings);
 }
 
-void flag_exclude_system_headers(GString *options, char *const *folders)
+void flag_exclude_system_headers(GString *option, char *const *folders)
 {
     static const char *const common_names[] = { "/usr/include", "/usr/local/include", NULL };
     g_auto(GStrv) spellings = spellings_of(folders);
@@ -77,12 +76,12 @@ void flag_exclude_system_headers(GString *options, char *const *folders)
             lies_inside_one_of(*folder, spellings))
             continue;
         if (!g_strv_contains(common_names, *folder)) {
-            append_whole_folder(options, *folder); // No project has a folder of such a name.
+            append_whole_folder(option, *folder); // No project has a folder of such a name.
             continue;
         }
         g_auto(GStrv) texts = texts_for_entries(*folder);
         for (char **text = texts; *text; text++)
-            append_option(options, *text);
+            append_text(option, *text);
     }
 }
 
@@ -98,21 +97,21 @@ static void warn_of_neighbours(const char *text, char *const *neighbours)
     }
 }
 
-static void append_spelling(GString *options, const char *path)
+static void append_spelling(GString *option, const char *path)
 {
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_auto(GStrv) texts =
         is_folder ? texts_for_entries(path) : g_strdupv((char *[]){ (char *)path, NULL });
     g_auto(GStrv) neighbours = flag_names_in(".");
-    size_t start = options->len;
+    size_t start = option->len;
     for (char **text = texts; *text; text++) {
-        append_option(options, *text);
+        append_text(option, *text);
         if (!g_path_is_absolute(*text))
             warn_of_neighbours(*text, neighbours);
     }
-    if (options->len - start > MOST_BYTES_FOR_A_USERS_FOLDER) {
-        g_string_truncate(options, start);
-        append_whole_folder(options, path);
+    if (option->len - start > MOST_BYTES_FOR_A_USERS_FOLDER) {
+        g_string_truncate(option, start);
+        append_whole_folder(option, path);
     }
 }
 
@@ -134,7 +133,7 @@ static char *relative_spelling(const char *absolute)
     return g_string_free(way, FALSE);
 }
 
-struct ct_error *flag_exclude_path(GString *options, const char *path)
+struct ct_error *flag_exclude_path(GString *option, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
     if (!real)
@@ -144,10 +143,10 @@ struct ct_error *flag_exclude_path(GString *options, const char *path)
     // GCC sees a file's name as the build spells it, which may be any of these ways.
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *relative = relative_spelling(absolute);
-    append_spelling(options, relative);
+    append_spelling(option, relative);
     if (!strstr(absolute, relative))
-        append_spelling(options, absolute);
+        append_spelling(option, absolute);
     if (strcmp(real, absolute) != 0)
-        append_spelling(options, real);
+        append_spelling(option, real);
     return NULL;
 }

@@ -1,4 +1,5 @@
-// GCC's options for leaving source files uninstrumented, as lines of a response file.
+// GCC's option for leaving source files uninstrumented, quoted for a response file. It is built up
+// in `option`, which starts empty.
 #ifndef CT_FLAG_EXCLUDE_H
 #define CT_FLAG_EXCLUDE_H
 
@@ -6,10 +7,10 @@
 
 #include <glib.h>
 
-/** Appends options for the headers in `folders`, a compiler's search list. */
-void flag_exclude_system_headers(GString *options, char *const *folders);
+/** Adds the headers in `folders`, a compiler's search list. */
+void flag_exclude_system_headers(GString *option, char *const *folders);
 
-/** Appends options for a file or folder of the user's. Warns of neighbours that they catch too. */
-struct ct_error *flag_exclude_path(GString *options, const char *path);
+/** Adds a file or folder of the user's. Warns of neighbours that go with it. */
+struct ct_error *flag_exclude_path(GString *option, const char *path);
 
 #endif

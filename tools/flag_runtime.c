@@ -24,7 +24,9 @@ struct port {
 };
 
 static const struct port ports[] = {
-    { "*-linux*", "linux", CALLTICK_RUNTIME_OPTIONS " -DCT_WRAP_CALLS", "--build-id\n" },
+    // Clang runs no exit hooks while an exception unwinds, so the runtime must see each catch.
+    { "*-linux*", "linux", CALLTICK_RUNTIME_OPTIONS " -DCT_WRAP_CALLS",
+      "--build-id\n--wrap=__cxa_begin_catch\n" },
 };
 
 enum {

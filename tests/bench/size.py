@@ -1,0 +1,39 @@
+"""The size of a trace of 100 million calls, and the time to report it."""
+
+from functools import partial
+
+from harness import CALLTICK, print_table, report_of, say
+from harness.workloads import REAL_WORKLOADS, compile_ahead
+
+SIZE = 2.1  # Of the usual 50 million calls.
+
+
+def megabytes_in(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+def measure(bench):
+    workloads = bench.pick(REAL_WORKLOADS)
+    compile_ahead(workloads, ["calltick"])
+    rows = []
+    for workload in workloads:
+        say(f"tracing {workload.name}")
+        folder = bench.empty_folder()
+        bench.seconds(workload.command("calltick", SIZE * bench.size), folder)
+        calls = sum(row["calls"] for row in report_of(*folder.glob("*.calltick")))
+        ours = bench.best_of({"": partial(bench.seconds, [CALLTICK, "report"], folder)})[""]
+        row = [workload.name, f"{calls / 1e6:.0f} M", f"{megabytes_in(folder):.2f} MB",
+               f"{ours * 1e3:.0f} ms"]
+
+        # uftrace takes half a minute and gigabytes for each, so one workload stands for all.
+        if rows or "uftrace" in bench.options.without:
+            rows.append([*row, "", "", ""])
+            continue
+        folder = bench.empty_folder()
+        bench.seconds(workload.command("uftrace", SIZE * bench.size), folder)
+        theirs = bench.seconds(["uftrace", "report", "--no-pager"], folder)
+        rows.append([*row, f"{megabytes_in(folder):,.0f} MB", f"{theirs:.1f} s",
+                     f"1/{theirs / ours:.0f}"])
+    print_table("Trace size and report time",
+                ["workload", "calls", "trace", "report", "uftrace's data", "uftrace report",
+                 "report / uftrace's"], rows)
