@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#define NO_MEMORY "out of memory; nothing is recorded"
+
 static const char *variable(const char *name)
 {
     size_t length = ct_length(name);
@@ -16,13 +18,16 @@ static const char *variable(const char *name)
 }
 
 /** Under the lock. */
-static bool begin_trace(uint64_t start_ticks)
+static bool begin_trace(int process_id, uint64_t start_ticks)
 {
-    shared->process_id = (int)KERNEL(SYS_getpid);
+    shared->process_id = process_id;
     shared->unforked->alive = true;
+    shared->kept_warning[0] = '\0';
     trace_file_begin();
-    if (!ct_process_begin(start_ticks, shared->command, shared->command_bytes))
+    if (!ct_process_begin(start_ticks, shared->command, shared->command_bytes)) {
+        ct_port_warn(NO_MEMORY);
         return false;
+    }
 
     struct ct_format_header *header = ct_process->header;
     header->system = CT_SYSTEM_LINUX;
@@ -39,14 +44,18 @@ CT_LOCAL void adopt_process(void)
 {
     ct_port_lock();
     if (!shared->unforked->alive) {
-        bool by_library = shared->ticker.allowed_in == KERNEL(SYS_getpid);
-        ct_process_disown();
+        // The first hook may come from a vfork child of the process that the trace is for.
+        int forked_id = shared->unforked->forked_id;
+        if (ct_process->header)
+            ct_process_disown();
         trace_file_disown();
         shared->ending_tasks = NULL;
         shared->attaching = false;
         shared->ticker.id = 0;
         shared->ticker.holds = 0;
-        if (begin_trace(by_library ? shared->forked_at : ct_port_ticks()))
+        shared->ticker.allowed_in = forked_id;
+        if (forked_id ? begin_trace(forked_id, shared->unforked->forked_at)
+                      : begin_trace((int)KERNEL(SYS_getpid), ct_port_ticks()))
             ct_port_start_ticker();
     }
     ct_port_unlock();
@@ -60,22 +69,17 @@ static void after_fork_in_child(void)
 {
     gate.task_offset = 0;
     int self = (int)KERNEL(SYS_getpid);
-    if (shared->ticker.allowed_in == self)
-        return;
-    shared->ticker.allowed_in = self;
-    shared->forked_at = ct_port_ticks();
-    if (shared->process_id != self)
-        *shared->unforked = (struct unforked){ .alive = false };
+    if (!shared->unforked->alive || shared->process_id != self)
+        *shared->unforked = (struct unforked){ .forked_id = self, .forked_at = ct_port_ticks() };
 }
 
-static bool is_own_trace(void)
+CT_LOCAL bool is_own_trace(void)
 {
     return shared->unforked->alive && shared->process_id == KERNEL(SYS_getpid) &&
            ct_process->header;
 }
 
-#ifdef __GLIBC__
-static void note_exit_status(int status, void *unused)
+CT_LOCAL void note_exit_status(int status, void *unused)
 {
     (void)unused;
     if (!is_own_trace())
@@ -83,7 +87,6 @@ static void note_exit_status(int status, void *unused)
     ct_process->header->ending_code = status & 0xFF;
     ct_process->header->ending = CT_ENDING_EXIT;
 }
-#endif
 
 static bool start_process(const char *destination)
 {
@@ -92,8 +95,10 @@ static bool start_process(const char *destination)
     shared->unforked->alive = true;
     shared->file.held = -1;
     identify_file(STDERR_FILENO, &shared->standard_error);
-    if (!threads_init())
+    if (!threads_init()) {
+        warn_at_start("no thread-specific key is left; nothing is recorded");
         return false;
+    }
 
     ct_port_lock();
     ct_process = &shared->core;
@@ -103,12 +108,17 @@ static bool start_process(const char *destination)
     shared->command_bytes =
         read_small_file("/proc/self/cmdline", shared->command, sizeof shared->command);
     trace_name_prepare(destination);
-    shared->ticker.allowed_in = (int)KERNEL(SYS_getpid);
-    bool began = begin_trace(ct_port_ticks());
     ct_port_unlock();
-    if (began)
-        add_main_module();
-    return began;
+    add_main_module();
+
+    // The trace begins as a forked child's does. Every program that this one starts inherits the
+    // preloaded library, so that waits for a hook.
+    gate.task_offset = 0;
+    shared->unforked->alive = false;
+    after_fork_in_child();
+    if (!IS_PRELOADED)
+        adopt_process();
+    return true;
 }
 
 static bool join_process(void)
@@ -120,11 +130,19 @@ static bool join_process(void)
     if (destination && ct_same_text(destination, "/dev/null"))
         return false;
 
+    // Its C library would hand out the program's thread-specific keys a second time.
+    if (is_in_other_namespace()) {
+        warn_at_start("a library loaded by dlmopen is not recorded");
+        return false;
+    }
+
     this_copy.is_main = is_in_main_module((uintptr_t)join_process);
     wipe_on_fork(&gate);
     shared = shared_find(!this_copy.is_main);
     if (!shared) {
         shared = shared_create(!this_copy.is_main);
+        if (!shared)
+            warn_at_start(NO_MEMORY);
         return shared && start_process(destination);
     }
     this_copy.uses_cpu_clock = shared->uses_cpu_clock;
@@ -132,6 +150,9 @@ static bool join_process(void)
     // If no copy was loaded at the fork, none was told of it.
     if (!shared->copy_count && shared->process_id != KERNEL(SYS_getpid))
         after_fork_in_child();
+    // Before this module displaces another in what may still be the parent's trace.
+    if (!IS_PRELOADED)
+        adopt_process();
     return true;
 }
 
@@ -148,13 +169,15 @@ __attribute__((constructor(2))) static void load_copy(void)
     if (join_process()) {
         pthread_atfork(NULL, NULL, after_fork_in_child);
 #ifdef __GLIBC__
-        if (this_copy.is_main || IS_NEVER_UNLOADED)
+        if (this_copy.is_main || IS_PRELOADED)
             on_exit(note_exit_status, NULL);
 #endif
         __sync_fetch_and_add(&shared->copy_count, 1);
         ct_port_find_module((uintptr_t)load_copy);
         if (is_own_trace()) {
             ct_process->header->ending = CT_ENDING_NONE;
+            if (!shared->file.mapped)
+                ct_process_trouble(CT_TROUBLE_FILE, NULL);
             ct_port_start_ticker();
         }
     } else {
@@ -168,6 +191,7 @@ __attribute__((constructor(2))) static void load_copy(void)
 
 static void finish_trace(void)
 {
+    ct_port_lock();
     struct ct_format_header *header = ct_process->header;
     header->last_ticks = ct_port_ticks();
     if (header->ending == CT_ENDING_NONE)
@@ -177,6 +201,8 @@ static void finish_trace(void)
         if (!(task->tree->flags & CT_TREE_ENDED))
             thread_refresh_name(task);
     trace_file_finish(header->ending == CT_ENDING_EXIT);
+    warn_for_ticker();
+    ct_port_unlock();
 }
 
 /** Hooks stay usable: other threads and later destructors go on until the process ends. */
@@ -185,7 +211,7 @@ __attribute__((destructor(2))) static void unload_copy(void)
     if (!ct_process)
         return;
     bool is_last = __sync_sub_and_fetch(&shared->copy_count, 1) == 0;
-    if (!this_copy.is_main && !IS_NEVER_UNLOADED) {
+    if (!this_copy.is_main && !IS_PRELOADED) {
         this_copy.unloading = true;
         if (is_own_trace() && shared->ticker.copy == &this_copy) {
             ticker_hold();
@@ -195,11 +221,26 @@ __attribute__((destructor(2))) static void unload_copy(void)
         threads_stop_watching();
         ct_port_unlock();
     }
-    if (is_last && is_own_trace()) {
-        ct_port_lock();
+    if (is_last && is_own_trace())
         finish_trace();
-        ct_port_unlock();
-    }
 }
 
 #pragma GCC diagnostic pop
+
+#ifdef CT_WRAP_CALLS
+// The usual end of a forked child. It runs no destructor.
+#define WRAP_EXIT(name)                                          \
+    __attribute__((noreturn)) void __real_##name(int);           \
+    CT_PUBLIC __attribute__((noreturn)) void __wrap_##name(int); \
+    void __wrap_##name(int status)                               \
+    {                                                            \
+        if (ct_process && is_own_trace()) {                      \
+            note_exit_status(status, NULL);                      \
+            finish_trace();                                      \
+        }                                                        \
+        __real_##name(status);                                   \
+    }
+
+WRAP_EXIT(_exit)
+WRAP_EXIT(_Exit)
+#endif

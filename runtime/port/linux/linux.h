@@ -14,10 +14,10 @@
 
 #ifdef CT_PRELOAD
 #define CT_PUBLIC __attribute__((visibility("default")))
-#define IS_NEVER_UNLOADED true
+#define IS_PRELOADED true
 #else
 #define CT_PUBLIC __attribute__((visibility("hidden"), weak))
-#define IS_NEVER_UNLOADED false
+#define IS_PRELOADED false
 #endif
 
 struct ct_port_thread {
@@ -31,13 +31,16 @@ struct ct_port_thread {
 
 enum {
     NS_PER_SECOND = 1000000000,
+    SMALLEST_PAGE_BYTES = 4096,
     MOST_EXTENTS = 96,
     MOST_COMMAND_BYTES = 4096
 };
 
 /** The kernel zeroes this page in a forked child. */
 struct unforked {
-    bool alive; // The trace is this process's own.
+    bool alive;         // The trace is this process's own.
+    int forked_id;      // This process's, if the C library's fork made it; otherwise 0.
+    uint64_t forked_at; // Only with `forked_id`.
     int lock;
     int lock_owner;
     unsigned lock_depth;
@@ -92,7 +95,6 @@ struct shared {
     struct moment rate_origin;
     uint64_t rate_ns; // How long the rate was measured over.
     uint64_t ticks_per_second;
-    uint64_t forked_at; // 0 unless the C library's fork made this process.
 
     pthread_key_t task_key;
     intptr_t task_offset; // Of that key's value from the thread pointer; 0 if it has none.
@@ -103,6 +105,7 @@ struct shared {
 
     struct ticker_thread ticker;
     struct file_identity standard_error;
+    char kept_warning[PATH_MAX + 256]; // The ticker's, which has no standard error.
     struct trace_file file;
 
     size_t command_bytes;
@@ -141,6 +144,7 @@ struct text {
 CT_LOCAL struct text text_in(char *buffer, size_t capacity);
 CT_LOCAL void text_add(struct text *text, const char *more);
 CT_LOCAL void text_add_number(struct text *text, uint64_t number);
+CT_LOCAL long text_number(const char *digits);
 CT_LOCAL const char *text_find(const char *text, const char *part);
 /** Reads the start of a file, and ends it with NUL. Returns its length; 0 on failure. */
 CT_LOCAL size_t read_small_file(const char *path, char *buffer, size_t capacity);
@@ -170,16 +174,35 @@ CT_LOCAL struct shared *shared_create(bool findable_when_unloaded);
 
 /** In a forked child: begins its own trace. */
 CT_LOCAL void adopt_process(void);
+/** False in a child of vfork, and in one of fork that has not begun its own trace. */
+CT_LOCAL bool is_own_trace(void);
 
 // modules.c
 
 CT_LOCAL bool is_in_main_module(uintptr_t address);
+/** Whether dlmopen has put this copy beside a C library that is not the program's. */
+CT_LOCAL bool is_in_other_namespace(void);
 CT_LOCAL void add_main_module(void);
 /** The executable's absolute path. */
 CT_LOCAL void find_executable(struct text *path);
 /** The contents of the module's note with this owner and type, or NULL. */
 CT_LOCAL const void *find_note(const struct dl_phdr_info *module, const char *owner, uint32_t type,
                                size_t *size_bytes);
+
+// rights.c
+
+/** What a thread may do, as far as the kernel shows it. */
+struct rights {
+    uint32_t capabilities[6];
+    long restrictions; // Rises with no_new_privs and with each seccomp filter.
+};
+
+/** The caller's own. `restrictions` is read only if it `may_open_files`. */
+CT_LOCAL void rights_read(struct rights *rights, bool may_open_files);
+/** Whether the program has given up capabilities, as it does with root's id. */
+CT_LOCAL bool has_program_dropped_rights(const struct rights *own);
+/** Whether the program has entered a sandbox that the caller is outside of. Opens a file. */
+CT_LOCAL bool is_program_confined(const struct rights *own);
 
 // threads.c
 
@@ -216,6 +239,10 @@ CT_LOCAL bool is_same_file(int descriptor, const struct file_identity *identity)
 
 // warn.c
 
+/** For a copy that has no shared state, and so records nothing. */
+CT_LOCAL void warn_at_start(const char *message);
+/** Under the lock. Prints what the ticker had to say, if anything. */
+CT_LOCAL void warn_for_ticker(void);
 /** Under the lock. "ACTION PATH: what `error` means; OUTCOME", in `shared->scratch`. */
 CT_LOCAL const char *describe_failure(const char *action, const char *path, long error,
                                       const char *outcome);

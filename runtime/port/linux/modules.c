@@ -156,9 +156,6 @@ static void add_module(uintptr_t address)
     else
         add_absolute(&path, search.module.dlpi_name);
     ct_module_add(&record, path.bytes);
-    struct ct_module *module = ct_module_at((uintptr_t)record.start);
-    if (module && search.is_main)
-        ct_module_id(module);
     ct_port_unlock();
 }
 
@@ -181,6 +178,18 @@ CT_LOCAL bool is_in_main_module(uintptr_t address)
     return search.found && search.is_main;
 }
 
+CT_LOCAL bool is_in_other_namespace(void)
+{
+#ifdef __GLIBC__
+    // The list is that of the caller's namespace, and only the executable has no name.
+    struct search search;
+    search_modules(&search, 0);
+    return search.found && search.module.dlpi_name[0];
+#else
+    return false;
+#endif
+}
+
 #ifdef CT_PRELOAD
 #include <dlfcn.h>
 
@@ -189,8 +198,11 @@ CT_PUBLIC int dlclose(void *handle)
 {
     int (*real_dlclose)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
     int result = real_dlclose(handle);
-    if (ct_process && shared->unforked->alive)
-        ct_module_doubt_all();
+    if (!ct_process)
+        return result;
+    if (ct_process->header) // It may still be the parent's.
+        adopt_process();
+    ct_module_doubt_all();
     return result;
 }
 #endif

@@ -16,6 +16,7 @@
 #include "port/linux/life.c"
 #include "port/linux/memory.c"
 #include "port/linux/modules.c"
+#include "port/linux/rights.c"
 #include "port/linux/text.c"
 #include "port/linux/threads.c"
 #include "port/linux/ticker_thread.c"

@@ -30,6 +30,14 @@ CT_LOCAL void text_add_number(struct text *text, uint64_t number)
     text_add(text, first);
 }
 
+CT_LOCAL long text_number(const char *digits)
+{
+    long value = 0;
+    for (; *digits >= '0' && *digits <= '9'; digits++)
+        value = value * 10 + *digits - '0';
+    return value;
+}
+
 CT_LOCAL const char *text_find(const char *text, const char *part)
 {
     size_t length = ct_length(part);

@@ -23,6 +23,12 @@ enum {
 #define SYS_close_range 436
 #endif
 
+#ifdef __GLIBC__
+// ThreadSanitizer replaces clone, and takes every call of it for a fork.
+extern __typeof__(clone) __clone;
+#define clone __clone
+#endif
+
 /** With a table of its own, the ticker's files never take a number that the program expects. */
 static bool leave_file_table(void)
 {
@@ -34,27 +40,6 @@ static bool leave_file_table(void)
     return true;
 }
 
-struct capabilities {
-    uint32_t words[6];
-};
-
-static bool read_capabilities(int thread_id, struct capabilities *capabilities)
-{
-    uint32_t request[2] = { 0x20080522, (uint32_t)thread_id };
-    return KERNEL(SYS_capget, request, capabilities->words) == 0;
-}
-
-/** The C library changes ids only in the threads that it knows. Capabilities show that it has. */
-static bool has_program_changed_rights(const struct capabilities *own)
-{
-    const struct ct_task *task = CT_PEEK(ct_process->tasks);
-    while (task && (task->host || task->tree->flags & CT_TREE_ENDED))
-        task = task->next;
-    struct capabilities programs;
-    return read_capabilities(task ? task->port.id : shared->process_id, &programs) &&
-           !ct_same_bytes(own, &programs, sizeof programs);
-}
-
 static long stat_field(const char *stat, int number)
 {
     const char *field = stat + ct_length(stat);
@@ -62,10 +47,7 @@ static long stat_field(const char *stat, int number)
         field--;
     for (int at = 2; *field && at < number; field++)
         at += *field == ' ';
-    long value = 0;
-    for (; *field >= '0' && *field <= '9'; field++)
-        value = value * 10 + *field - '0';
-    return *field == 'Z' ? -1 : value;
+    return *field == 'Z' ? -1 : text_number(field);
 }
 
 /** A program whose last thread left by the plain exit call would otherwise live on in this one. */
@@ -114,14 +96,27 @@ static long choose_sleep_ns(uint64_t age_ns, uint64_t idle_ns, uint64_t look_ns,
     return (long)(period / 2 + (period * (*random >> 16) >> 16));
 }
 
+/** A successor, started by one of the program's threads, has that thread's rights. */
+static int step_down(bool allow_successor)
+{
+    ct_port_lock();
+    if (!allow_successor) {
+        shared->ticker.allowed_in = 0;
+        ct_process_trouble(CT_TROUBLE_NO_TICKER, NULL);
+    }
+    ct_ticker_set_running(false);
+    ct_port_unlock();
+    return 0;
+}
+
 static int run_ticker(void *unused)
 {
     (void)unused;
     KERNEL(SYS_prctl, PR_SET_NAME, "calltick");
     KERNEL(SYS_prctl, PR_SET_TIMERSLACK, 1000);
     bool may_open_files = leave_file_table();
-    struct capabilities own;
-    bool privileged = read_capabilities(0, &own) && (own.words[1] || own.words[4]);
+    struct rights own;
+    rights_read(&own, may_open_files);
 
     uint64_t began = kernel_clock_ns(CLOCK_MONOTONIC);
     uint64_t moved = began;
@@ -140,15 +135,14 @@ static int run_ticker(void *unused)
         // The first looks at a node take long, so only a lasting cost slows the ticker down.
         look_ns = now - woke < look_ns ? now - woke : look_ns + look_ns / 8 + 1000;
 
-        if (privileged && has_program_changed_rights(&own)) {
-            ct_port_lock();
-            ct_ticker_set_running(false);
-            ct_port_unlock();
-            break;
-        }
+        if (has_program_dropped_rights(&own))
+            return step_down(true);
         if (now >= next_chore) {
             next_chore = now + within(now - began, USUAL_PERIOD_NS, CHORE_PERIOD_NS);
             clock_measure_rate();
+            // A sandbox may well kill a program that starts a thread.
+            if (may_open_files && is_program_confined(&own))
+                return step_down(false);
             if (may_open_files) {
                 next_to_name = refresh_some_names(next_to_name);
                 exit_if_alone();

@@ -85,6 +85,13 @@ static long write_at(int descriptor, const char *bytes, size_t size_bytes, size_
     return result < 0 ? result : 0;
 }
 
+/** A file that lacks even its header would only hide older traces. */
+static void remove_file(void)
+{
+    KERNEL(SYS_unlinkat, AT_FDCWD, shared->file.path, 0);
+    shared->file.exists = false;
+}
+
 /**
  * Turns fresh zeroed memory into the file's next part. Writing the zeroes has the disk set room
  * aside now: a store to a page that has none would raise SIGBUS.
@@ -96,12 +103,18 @@ static long move_into_file(char *memory, size_t size_bytes)
     long result = descriptor < 0 ? descriptor : write_at(descriptor, memory, size_bytes, offset);
     if (!result)
         result = map_memory(NULL, size_bytes, MAP_SHARED, descriptor, offset);
+    // The program may need the room that the attempt took.
+    if (kernel_failed(result) && descriptor >= 0 && !offset)
+        remove_file();
+    else if (kernel_failed(result) && descriptor >= 0 && !ct_process->image.trimmed)
+        KERNEL(SYS_ftruncate, descriptor, offset);
     close_file(descriptor);
     return result;
 }
 
 CT_LOCAL void *ct_port_extend_trace(size_t size_bytes)
 {
+    warn_for_ticker();
     struct trace_file *file = &shared->file;
     char *memory = file->extent_count < MOST_EXTENTS ? ct_port_reserve(size_bytes) : NULL;
     if (!memory)
@@ -161,13 +174,9 @@ static void write_unmapped(int descriptor)
     if (descriptor >= 0 && !write_extents(descriptor, (size_t)header->used_bytes))
         return;
     header->troubles |= CT_TROUBLE_FILE;
-    // A file that lacks even its header would only hide older traces.
-    struct trace_file *file = &shared->file;
-    if (descriptor >= 0 && !file->extents[0].mapped &&
-        write_at(descriptor, (const char *)header, sizeof *header, 0)) {
-        KERNEL(SYS_unlinkat, AT_FDCWD, file->path, 0);
-        file->exists = false;
-    }
+    if (descriptor >= 0 && !shared->file.extents[0].mapped &&
+        write_at(descriptor, (const char *)header, sizeof *header, 0))
+        remove_file();
 }
 
 CT_LOCAL void trace_file_begin(void)
@@ -204,6 +213,15 @@ CT_LOCAL void trace_file_hold(void)
     file->held = held >= 0 ? (int)held : -1;
 }
 
+static void trim_file(int descriptor)
+{
+    // Should the trace grow again, a chunk of padding begins here: keep its page in the file.
+    uint64_t size_bytes = ct_image_trim();
+    if (size_bytes % SMALLEST_PAGE_BYTES == 0 && size_bytes < shared->file.size_bytes)
+        size_bytes += sizeof(struct ct_format_chunk);
+    KERNEL(SYS_ftruncate, descriptor, size_bytes);
+}
+
 CT_LOCAL void trace_file_finish(bool trim)
 {
     const struct trace_file *file = &shared->file;
@@ -211,7 +229,7 @@ CT_LOCAL void trace_file_finish(bool trim)
     if (!file->mapped)
         write_unmapped(descriptor);
     else if (trim && descriptor >= 0)
-        KERNEL(SYS_ftruncate, descriptor, ct_image_trim());
+        trim_file(descriptor);
     close_file(descriptor);
 }
 
@@ -220,6 +238,8 @@ CT_LOCAL void ct_port_save(void)
     ct_port_lock();
     clock_measure_rate();
     trace_file_finish(false);
+    if (!shared->file.mapped) // The file falls behind again from here on.
+        ct_process_trouble(CT_TROUBLE_FILE, NULL);
     int descriptor = shared->file.exists ? open_file() : -1;
     ct_port_unlock();
     if (descriptor >= 0)

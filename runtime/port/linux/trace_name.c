@@ -93,15 +93,14 @@ static void compose_name(struct text *path, unsigned attempt)
     text_add(path, has_ending ? NAME_ENDING : "");
 }
 
-static void make_last_folder(struct text *path)
+static void make_folders(struct text *path)
 {
-    size_t slash = path->length;
-    while (slash && path->bytes[slash] != '/')
-        slash--;
-    if (slash) {
-        path->bytes[slash] = '\0';
-        KERNEL(SYS_mkdirat, AT_FDCWD, path->bytes, 0700);
-        path->bytes[slash] = '/';
+    for (size_t at = ct_length(shared->start_folder) + 1; at < path->length; at++) {
+        if (path->bytes[at] == '/') {
+            path->bytes[at] = '\0';
+            KERNEL(SYS_mkdirat, AT_FDCWD, path->bytes, 0700);
+            path->bytes[at] = '/';
+        }
     }
 }
 
@@ -118,10 +117,13 @@ CT_LOCAL int trace_name_create(struct text *path)
     for (unsigned attempt = 1; result == -EEXIST && attempt <= MOST_NAME_ATTEMPTS; attempt++) {
         compose_name(path, attempt);
         result = create_new(path);
-        if (result == -ENOENT && text_find(shared->name_pattern, "/")) {
-            make_last_folder(path);
+        if (result == -ENOENT) {
+            make_folders(path);
             result = create_new(path);
         }
     }
+    // Whatever the umask is, the file must open again to grow.
+    if (result >= 0)
+        KERNEL(SYS_fchmod, result, 0600);
     return (int)result;
 }

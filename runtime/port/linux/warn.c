@@ -58,17 +58,14 @@ CT_LOCAL const char *describe_failure(const char *action, const char *path, long
     return text.bytes;
 }
 
-CT_LOCAL void ct_port_warn(const char *message)
+/** With signals blocked. */
+static void write_warning(const char *message)
 {
-    // A daemon may have given that number to a file of its own.
-    if (!is_same_file(STDERR_FILENO, &shared->standard_error))
-        return;
     const struct iovec parts[] = {
         { "calltick: ", sizeof "calltick: " - 1 },
         { (void *)message, ct_length(message) },
         { "\n", 1 },
     };
-    ct_port_lock();
     long result = KERNEL(SYS_writev, STDERR_FILENO, parts, 3);
     // These failures come with a signal, which the program must not get.
     if (result == -EPIPE || result == -EFBIG) {
@@ -76,5 +73,34 @@ CT_LOCAL void ct_port_warn(const char *message)
         const struct kernel_time no_wait = { 0, 0 };
         KERNEL(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
     }
+}
+
+CT_LOCAL void warn_at_start(const char *message)
+{
+    uint64_t blocked = signal_bit(SIGPIPE) | signal_bit(SIGXFSZ);
+    uint64_t before = 0;
+    KERNEL(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &before, sizeof blocked);
+    write_warning(message);
+    KERNEL(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+}
+
+CT_LOCAL void ct_port_warn(const char *message)
+{
+    ct_port_lock();
+    if (shared->ticker.id == KERNEL(SYS_gettid)) {
+        struct text kept = text_in(shared->kept_warning, sizeof shared->kept_warning);
+        text_add(&kept, message);
+    } else if (is_same_file(STDERR_FILENO, &shared->standard_error)) {
+        // Otherwise a daemon has given that number to a file of its own.
+        write_warning(message);
+    }
     ct_port_unlock();
+}
+
+CT_LOCAL void warn_for_ticker(void)
+{
+    if (shared->kept_warning[0] && shared->ticker.id != KERNEL(SYS_gettid)) {
+        ct_port_warn(shared->kept_warning);
+        shared->kept_warning[0] = '\0';
+    }
 }
