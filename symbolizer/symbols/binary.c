@@ -208,8 +208,9 @@ void ct_binary_define(struct ct_binary *binary, const uint64_t *addresses, size_
         uint64_t original = start;
         const struct ct_symbol *symbol = ct_symbol_table_find(binary->symbols, start);
         if (symbol) {
-            start = symbol->start;
-            original = ct_symbol_table_original(binary->symbols, best_alias(binary, symbol, NULL));
+            symbol = best_alias(binary, symbol, NULL);
+            start = ct_symbol_table_hot_part(binary->symbols, symbol);
+            original = ct_symbol_table_original(binary->symbols, symbol);
         }
         is_clone[i] = original != start;
         g_array_append_vals(starts, (uint64_t[]){ start, original }, is_clone[i] ? 2 : 1);

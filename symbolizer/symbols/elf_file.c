@@ -26,7 +26,7 @@ static struct ct_error *map_file(struct ct_elf *elf)
                        g_strerror(errno));
 
     elf_version(EV_CURRENT);
-    elf->handle = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    elf->handle = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
     elf->image.data = (const unsigned char *)elf_rawfile(elf->handle, &elf->image.size);
     elf_cntl(elf->handle, ELF_C_FDDONE);
     close(descriptor);

@@ -1,4 +1,4 @@
-// An ELF file, mapped: its sections and its identity.
+// An ELF file, mapped privately, so that a write changes only this process's copy.
 #ifndef CT_ELF_FILE_H
 #define CT_ELF_FILE_H
 

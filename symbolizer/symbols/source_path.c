@@ -36,10 +36,14 @@ static char *resolve_parents(const char *path)
 char *ct_source_path_join(const char *folder, const char *name)
 {
     bool amiga_folder = folder && has_volume(folder);
+    // The native GCC spells its own folders in the Unix way.
+    bool is_rooted = amiga_folder
+                         ? g_str_has_prefix(name, "/GCC/") || g_str_has_prefix(name, "/SDK/")
+                         : name[0] == '/';
     g_autofree char *joined = NULL;
     if (amiga_folder && name[0] == ':')
         joined = g_strdup_printf("%.*s%s", (int)strcspn(folder, ":"), folder, name);
-    else if (!folder || !*folder || has_volume(name) || (name[0] == '/' && !amiga_folder))
+    else if (!folder || !*folder || has_volume(name) || is_rooted)
         joined = g_strdup(name);
     else if (g_str_has_suffix(folder, "/") || (amiga_folder && g_str_has_suffix(folder, ":")))
         joined = g_strconcat(folder, name, NULL);

@@ -142,6 +142,7 @@ static void index_originals(struct ct_symbol_table *table)
         char *original = ct_symbol_name_of_original(symbol_at(table, i)->name);
         if (original) {
             offer_original(table, symbol_at(table, i), original);
+            offer_original(table, symbol_at(table, i), symbol_at(table, i)->name);
             g_hash_table_add(cloned, original);
         }
     }
@@ -150,20 +151,33 @@ static void index_originals(struct ct_symbol_table *table)
             offer_original(table, symbol_at(table, i), symbol_at(table, i)->name);
 }
 
+/** The function that `name` means to `user`: one of its own file, or else a global one. */
+static uint64_t start_of_named(struct ct_symbol_table *table, const struct ct_symbol *user,
+                               const char *name)
+{
+    if (!table->originals)
+        index_originals(table);
+    g_autofree char *local_key = scoped_name(user->scope, name);
+    g_autofree char *global_key = scoped_name(0, name);
+    const struct ct_symbol *local = g_hash_table_lookup(table->originals, local_key);
+    const struct ct_symbol *global = g_hash_table_lookup(table->originals, global_key);
+    if (global &&
+        (!local || claim_to_be_original(global, name) > claim_to_be_original(local, name)))
+        return global->start;
+    return local ? local->start : user->start;
+}
+
+uint64_t ct_symbol_table_hot_part(struct ct_symbol_table *table, const struct ct_symbol *symbol)
+{
+    const char *cold = strstr(symbol->name, ".cold");
+    g_autofree char *hot = cold ? g_strndup(symbol->name, cold - symbol->name) : NULL;
+    return hot ? start_of_named(table, symbol, hot) : symbol->start;
+}
+
 uint64_t ct_symbol_table_original(struct ct_symbol_table *table, const struct ct_symbol *symbol)
 {
     g_autofree char *original = ct_symbol_name_of_original(symbol->name);
-    if (!original)
-        return symbol->start;
-    if (!table->originals)
-        index_originals(table);
-    g_autofree char *local_key = scoped_name(symbol->scope, original);
-    g_autofree char *global_key = scoped_name(0, original);
-    const struct ct_symbol *local = g_hash_table_lookup(table->originals, local_key);
-    const struct ct_symbol *global = g_hash_table_lookup(table->originals, global_key);
-    if (global && claim_to_be_original(global, original) > claim_to_be_original(local, original))
-        return global->start;
-    return local->start;
+    return original ? start_of_named(table, symbol, original) : symbol->start;
 }
 
 uint64_t ct_symbol_table_start_after(struct ct_symbol_table *table, uint64_t address)

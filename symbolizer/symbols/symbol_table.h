@@ -26,6 +26,10 @@ const struct ct_symbol *ct_symbol_table_find(struct ct_symbol_table *table, uint
 const struct ct_symbol *ct_symbol_table_alias(const struct ct_symbol_table *table,
                                               const struct ct_symbol *symbol);
 
+/** Where the code starts that the cold part `symbol` was split from; for any other, its own start.
+ */
+uint64_t ct_symbol_table_hot_part(struct ct_symbol_table *table, const struct ct_symbol *symbol);
+
 /** Where the function starts that `symbol` is a part or clone of, going by names alone. */
 uint64_t ct_symbol_table_original(struct ct_symbol_table *table, const struct ct_symbol *symbol);
 

@@ -39,6 +39,8 @@ typedef Dwarf_Half section_index;
 static int load_section(void *object, section_index index, Dwarf_Small **data, int *error)
 {
     const struct ct_elf *elf = object;
+    if (elf->sections[index].size_bytes == 0)
+        return DW_DLV_NO_ENTRY;
     *data = (Dwarf_Small *)ct_section_bytes(&elf->sections[index]).data;
     *error = DW_DLE_ZLIB_DATA_ERROR;
     return *data ? DW_DLV_OK : DW_DLV_ERROR;

@@ -1,5 +1,6 @@
 #include "symbols/dwarf/unit.h"
 
+#include "symbols/dwarf/line_table.h"
 #include "symbols/source_path.h"
 
 struct row {
@@ -10,16 +11,12 @@ struct row {
     uint32_t sequence_end; // In a sequence's first row: the index past its last.
 };
 
-/**
- * It need not be the unit's version: AmigaOS's GCC 11 pairs version 5 with 2. libdwarf tells it
- * only after decoding every row.
- */
-static unsigned line_table_version(struct ct_unit *unit)
+/** From the start of the unit's table to the end of the section. */
+static struct ct_bytes line_table(struct ct_unit *unit)
 {
     struct ct_bytes tables = ct_section_bytes(ct_elf_section(unit->file->elf, ".debug_line"));
     uint64_t offset = ct_entry_number((struct ct_entry){ unit, unit->die }, DW_AT_stmt_list);
-    bool is_64_bit = ct_bytes_number(tables, offset, 4) == UINT32_MAX;
-    return (unsigned)ct_bytes_number(tables, offset + (is_64_bit ? 12 : 4), 2);
+    return ct_bytes_slice(tables, offset, tables.size - offset);
 }
 
 static const char *without_folder(const char *path, const char *folder)
@@ -40,7 +37,7 @@ static void read_paths(struct ct_unit *unit)
     if (dwarf_srcfiles(unit->die, &paths, &count, NULL) != DW_DLV_OK)
         return;
     const char *folder = ct_entry_string((struct ct_entry){ unit, unit->die }, DW_AT_comp_dir);
-    bool lists_own_folder = line_table_version(unit) >= 5;
+    bool lists_own_folder = ct_line_table_version(line_table(unit)) >= 5;
     if (!lists_own_folder)
         g_ptr_array_add(unit->paths, NULL); // Files count from 1.
     for (Dwarf_Signed i = 0; i < count; i++) {
@@ -83,12 +80,10 @@ static struct row decode_row(Dwarf_Line line, Dwarf_Bool *ends_sequence)
 
 static void read_rows(struct ct_unit *unit)
 {
-    Dwarf_Line_Context context = NULL;
-    Dwarf_Unsigned version = 0;
-    Dwarf_Small table_count = 0;
+    Dwarf_Line_Context context = ct_line_table_decode(unit->die, line_table(unit));
     Dwarf_Line *lines = NULL;
     Dwarf_Signed count = 0;
-    if (dwarf_srclines_b(unit->die, &version, &table_count, &context, NULL) == DW_DLV_OK)
+    if (context)
         dwarf_srclines_from_linecontext(context, &lines, &count, NULL);
 
     unit->rows = g_array_sized_new(FALSE, FALSE, sizeof(struct row), (unsigned)count);
@@ -135,4 +130,14 @@ void ct_unit_find_line(struct ct_unit *unit, enum ct_question question, uint64_t
     place->file = ct_unit_path(unit, row->file_number);
     place->line = row->line;
     place->discriminator = row->discriminator;
+}
+
+void ct_unit_add_line_ranges(struct ct_unit *unit, struct ct_range_map *map, uint32_t value)
+{
+    if (!unit->rows)
+        read_rows(unit);
+    for (unsigned i = 0; unit->sequences.ranges && i < unit->sequences.ranges->len; i++) {
+        const struct ct_range *range = &g_array_index(unit->sequences.ranges, struct ct_range, i);
+        ct_range_map_add(map, range->start, range->end, value);
+    }
 }

@@ -34,7 +34,10 @@ struct ct_dwarf_reader *ct_dwarf_reader_create(const struct ct_dwarf_source *sou
     for (uint32_t i = reader->main->units->len; i-- > 0;) {
         struct ct_unit *unit = reader->main->units->pdata[i];
         uint64_t first = 0;
-        ct_entry_add_ranges((struct ct_entry){ unit, unit->die }, &reader->unit_ranges, i, &first);
+        bool has_ranges = ct_entry_add_ranges((struct ct_entry){ unit, unit->die },
+                                              &reader->unit_ranges, i, &first);
+        if (!has_ranges && unit->version == 2) // Strict version 2 cannot describe scattered code.
+            ct_unit_add_line_ranges(unit, &reader->unit_ranges, i);
     }
     return reader;
 }

@@ -81,6 +81,9 @@ const char *ct_unit_path(struct ct_unit *unit, uint64_t file_number);
 void ct_unit_find_line(struct ct_unit *unit, enum ct_question question, uint64_t address,
                        struct ct_place *place);
 
+/** Adds all the code that the unit has lines for. */
+void ct_unit_add_line_ranges(struct ct_unit *unit, struct ct_range_map *map, uint32_t value);
+
 // functions.c
 
 /** Appends the places of `address`. False, with none appended, if it is in no function here. */
