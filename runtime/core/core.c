@@ -20,6 +20,7 @@
 #include "core/settings.c"
 #include "core/stack.c"
 #include "core/task.c"
+#include "core/text.c"
 #include "core/ticker.c"
 #include "core/timing.c"
 #include "core/tree.c"

@@ -105,10 +105,15 @@ enum ct_identity {
     // ct_format_hash over the file bytes of each executable PT_LOAD segment in turn, leaving out
     // the file's first CT_HASH_SKIP_BYTES, which strip rewrites. Eight bytes, high one first.
     CT_IDENTITY_CODE_HASH,
+    // The module is one section of its file, and this is ct_format_hash over that section's pieces:
+    // see ct_format_piece_offset. Eight bytes, high one first.
+    CT_IDENTITY_SECTION_HASH,
 };
 
 enum {
     CT_HASH_SKIP_BYTES = 64,
+    CT_HASH_PIECE_BYTES = 16 * 1024,
+    CT_HASH_PIECES = 64,
     CT_IDENTITY_MAX_BYTES = 32
 };
 #define CT_HASH_SEED UINT64_C(0xcbf29ce484222325)
@@ -121,8 +126,20 @@ static inline uint64_t ct_format_hash(uint64_t hash, const unsigned char *bytes,
     return hash;
 }
 
+/**
+ * Where piece `index` of a section starts; pieces are cut at the section's end. They cover 1 MiB
+ * whole, and are spread evenly over more, so that a slow disk does not hold up a large program.
+ */
+static inline uint32_t ct_format_piece_offset(uint32_t section_bytes, uint32_t index)
+{
+    uint32_t stride = section_bytes / CT_HASH_PIECES + (section_bytes % CT_HASH_PIECES != 0);
+    uint32_t offset = index * (stride > CT_HASH_PIECE_BYTES ? stride : CT_HASH_PIECE_BYTES);
+    return offset < section_bytes ? offset : section_bytes;
+}
+
 enum ct_module_flag {
-    CT_MODULE_MAIN = 1 << 0
+    CT_MODULE_MAIN = 1 << 0,
+    CT_MODULE_LATE = 1 << 1, // Found after its calls: it has the nodes of no module that lie in it.
 };
 
 /** Code as it lay in memory. Modules overlap where one was loaded in another's place. */

@@ -205,6 +205,27 @@ static uint64_t hash_code(const struct ct_elf *elf)
     return hash;
 }
 
+static bool has_section_hash(const struct ct_elf *elf, const struct ct_format_module *module,
+                             uint64_t wanted)
+{
+    for (size_t i = 0; i < elf->section_count; i++) {
+        const struct ct_section *section = &elf->sections[i];
+        uint32_t size = (uint32_t)section->stored.size;
+        if (section->header.sh_addr != (uint32_t)(module->start - module->bias) ||
+            size != module->end - module->start)
+            continue;
+        uint64_t hash = CT_HASH_SEED;
+        for (uint32_t piece = 0; piece < CT_HASH_PIECES; piece++) {
+            uint32_t offset = ct_format_piece_offset(size, piece);
+            hash = ct_format_hash(hash, section->stored.data + offset,
+                                  MIN(size - offset, CT_HASH_PIECE_BYTES));
+        }
+        if (hash == wanted)
+            return true;
+    }
+    return false;
+}
+
 bool ct_elf_is_build(const struct ct_elf *elf, const struct ct_format_module *module)
 {
     struct ct_bytes wanted = { module->identity, MIN(module->identity_bytes, CT_IDENTITY_MAX_BYTES),
@@ -217,6 +238,9 @@ bool ct_elf_is_build(const struct ct_elf *elf, const struct ct_format_module *mo
                memcmp(elf->build_id.data, wanted.data, wanted.size) == 0;
     case CT_IDENTITY_CODE_HASH:
         return ct_bytes_number(wanted, 0, sizeof(uint64_t)) == hash_code(elf);
+    case CT_IDENTITY_SECTION_HASH:
+        return module->start < module->end &&
+               has_section_hash(elf, module, ct_bytes_number(wanted, 0, sizeof(uint64_t)));
     default:
         return false;
     }

@@ -28,6 +28,7 @@ struct ct_port_thread {
 };
 
 #include "core/task.h"
+#include "core/text.h"
 
 enum {
     NS_PER_SECOND = 1000000000,
@@ -133,19 +134,6 @@ static union {
 
 // text.c
 
-/** Text that is cut short, and says so, rather than overrun its buffer. */
-struct text {
-    char *bytes;
-    size_t capacity;
-    size_t length;
-    bool overflowed;
-};
-
-CT_LOCAL struct text text_in(char *buffer, size_t capacity);
-CT_LOCAL void text_add(struct text *text, const char *more);
-CT_LOCAL void text_add_number(struct text *text, uint64_t number);
-CT_LOCAL long text_number(const char *digits);
-CT_LOCAL const char *text_find(const char *text, const char *part);
 /** Reads the start of a file, and ends it with NUL. Returns its length; 0 on failure. */
 CT_LOCAL size_t read_small_file(const char *path, char *buffer, size_t capacity);
 

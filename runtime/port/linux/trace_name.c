@@ -4,9 +4,6 @@
 
 #include <fcntl.h>
 
-#define DEFAULT_NAME "%e.%p.calltick"
-#define NAME_ENDING ".calltick"
-
 enum {
     MOST_NAME_ATTEMPTS = 100000
 };
@@ -46,51 +43,11 @@ CT_LOCAL void trace_name_prepare(const char *setting)
     if (*setting && is_folder(setting)) {
         text_add(&folder, setting);
         text_add(&folder, ends_in_slash ? "" : "/");
-        text_add(&pattern, DEFAULT_NAME);
+        text_add(&pattern, CT_DEFAULT_TRACE_NAME);
     } else {
         text_add(&pattern, setting);
-        text_add(&pattern, ends_in_slash ? DEFAULT_NAME : "");
+        text_add(&pattern, ends_in_slash ? CT_DEFAULT_TRACE_NAME : "");
     }
-}
-
-/** Returns whether the process id is part of the name. */
-static bool expand_pattern(struct text *path)
-{
-    bool has_id = false;
-    text_add(path, shared->start_folder);
-    for (const char *at = shared->name_pattern; *at; at++) {
-        char letter[2] = { *at, '\0' };
-        bool is_code = *at == '%' && (at[1] == 'p' || at[1] == 'e' || at[1] == '%');
-        at += is_code;
-        if (is_code && *at == 'p')
-            text_add_number(path, (uint64_t)shared->process_id);
-        else
-            text_add(path, is_code && *at == 'e' ? shared->program : letter);
-        has_id = has_id || (is_code && *at == 'p');
-    }
-    return has_id;
-}
-
-/** a.calltick, a.PID.calltick, a.PID-2.calltick and so on. */
-static void compose_name(struct text *path, unsigned attempt)
-{
-    *path = text_in(path->bytes, path->capacity);
-    bool has_id = expand_pattern(path);
-    size_t ending_length = sizeof NAME_ENDING - 1;
-    bool has_ending = path->length >= ending_length &&
-                      ct_same_text(path->bytes + path->length - ending_length, NAME_ENDING);
-    if (has_ending)
-        path->length -= ending_length;
-    if (!has_id && attempt > 1) {
-        text_add(path, ".");
-        text_add_number(path, (uint64_t)shared->process_id);
-        attempt--;
-    }
-    if (attempt > 1) {
-        text_add(path, "-");
-        text_add_number(path, attempt);
-    }
-    text_add(path, has_ending ? NAME_ENDING : "");
 }
 
 static void make_folders(struct text *path)
@@ -115,7 +72,10 @@ CT_LOCAL int trace_name_create(struct text *path)
 {
     long result = -EEXIST;
     for (unsigned attempt = 1; result == -EEXIST && attempt <= MOST_NAME_ATTEMPTS; attempt++) {
-        compose_name(path, attempt);
+        *path = text_in(path->bytes, path->capacity);
+        text_add(path, shared->start_folder);
+        text_add_trace_name(path, shared->name_pattern, shared->program,
+                            (uint64_t)shared->process_id, attempt);
         result = create_new(path);
         if (result == -ENOENT) {
             make_folders(path);
