@@ -7,13 +7,17 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
+enum {
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2
+};
 
 // In the order of a user's work.
 static const struct command commands[] = {
     { "flag", "", "Print the one argument that builds a profiled program",
       "gcc -O2 -g $(calltick flag) prog.c -o prog", flag_run },
-    { "symbolize", "-e EXE [ADDRESS...]", "Turn addresses into functions and lines, as addr2line does",
+    { "symbolize", "-e EXE [ADDRESS...]",
+      "Turn addresses into functions and lines, as addr2line does",
       "calltick symbolize -e prog -f -i -C 0x1139", symbolize_run },
     { "help", "[COMMAND]", "Show a command's options", "calltick help report", help_run },
 };

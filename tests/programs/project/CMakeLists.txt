@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(shapes C)
+add_library(shapes SHARED shapes.c)
+add_executable(main main.c)
+target_precompile_headers(main PRIVATE <stdio.h>)
+target_link_libraries(main PRIVATE shapes)
