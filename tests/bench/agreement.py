@@ -30,9 +30,9 @@ def sample_with_perf(bench, workload):
     """{(name, file, line of the definition): samples}"""
     command = workload.command("fixed", PERF_SIZE * bench.size)
     folder = bench.empty_folder()
-    output_of("perf", "record", "-N", "-e", "cpu-clock:u", "-F", SAMPLES_A_SECOND, *command,
-              cwd=folder)
-    lines = output_of("perf", "script", "-F", "ip,dso", cwd=folder).splitlines()
+    output_of("perf", "record", "-N", "-e", "cpu-clock:u", "-F", SAMPLES_A_SECOND, "-o", "samples",
+              *command, cwd=folder)
+    lines = output_of("perf", "script", "-i", "samples", "-F", "ip,dso", cwd=folder).splitlines()
     hits = Counter(line.split()[0] for line in lines if line.endswith(f"({command[0]})"))
 
     answers = output_of("llvm-symbolizer", "--output-style=JSON", "--no-demangle", "-e", command[0],
