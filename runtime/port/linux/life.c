@@ -79,13 +79,37 @@ CT_LOCAL bool is_own_trace(void)
            ct_process->header;
 }
 
-CT_LOCAL void note_exit_status(int status, void *unused)
+static void finish_trace(void)
+{
+    ct_port_lock();
+    struct ct_format_header *header = ct_process->header;
+    header->last_ticks = ct_port_ticks();
+    if (header->ending == CT_ENDING_NONE)
+        header->ending = CT_ENDING_FINISHED;
+    clock_measure_rate();
+    for (struct ct_task *task = ct_process->tasks; task; task = task->next)
+        if (!(task->tree->flags & CT_TREE_ENDED))
+            thread_refresh_name(task);
+    trace_file_finish(header->ending == CT_ENDING_EXIT);
+    warn_for_ticker();
+    ct_port_unlock();
+}
+
+static void note_exit_status(int status)
+{
+    ct_process->header->ending_code = status & 0xFF;
+    ct_process->header->ending = CT_ENDING_EXIT;
+}
+
+/** The executable's runs before the destructors, and the preloaded library's after them. */
+CT_LOCAL void on_process_exit(int status, void *unused)
 {
     (void)unused;
     if (!is_own_trace())
         return;
-    ct_process->header->ending_code = status & 0xFF;
-    ct_process->header->ending = CT_ENDING_EXIT;
+    note_exit_status(status);
+    if (!shared->copy_count)
+        finish_trace();
 }
 
 static bool start_process(const char *destination)
@@ -170,7 +194,7 @@ __attribute__((constructor(2))) static void load_copy(void)
         pthread_atfork(NULL, NULL, after_fork_in_child);
 #ifdef __GLIBC__
         if (this_copy.is_main || IS_PRELOADED)
-            on_exit(note_exit_status, NULL);
+            on_exit(on_process_exit, NULL);
 #endif
         __sync_fetch_and_add(&shared->copy_count, 1);
         ct_port_find_module((uintptr_t)load_copy);
@@ -187,22 +211,6 @@ __attribute__((constructor(2))) static void load_copy(void)
     }
     ct_early_close();
     errno = saved_errno;
-}
-
-static void finish_trace(void)
-{
-    ct_port_lock();
-    struct ct_format_header *header = ct_process->header;
-    header->last_ticks = ct_port_ticks();
-    if (header->ending == CT_ENDING_NONE)
-        header->ending = CT_ENDING_FINISHED;
-    clock_measure_rate();
-    for (struct ct_task *task = ct_process->tasks; task; task = task->next)
-        if (!(task->tree->flags & CT_TREE_ENDED))
-            thread_refresh_name(task);
-    trace_file_finish(header->ending == CT_ENDING_EXIT);
-    warn_for_ticker();
-    ct_port_unlock();
 }
 
 /** Hooks stay usable: other threads and later destructors go on until the process ends. */
@@ -235,7 +243,7 @@ __attribute__((destructor(2))) static void unload_copy(void)
     void __wrap_##name(int status)                               \
     {                                                            \
         if (ct_process && is_own_trace()) {                      \
-            note_exit_status(status, NULL);                      \
+            note_exit_status(status);                            \
             finish_trace();                                      \
         }                                                        \
         __real_##name(status);                                   \
