@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 
 #define NO_MEMORY "out of memory; nothing is recorded"
@@ -61,6 +62,19 @@ CT_LOCAL void adopt_process(void)
     ct_port_unlock();
 }
 
+/** qemu aborts when a child starts a thread, if the parent had more than one at the fork. */
+static void before_fork(void)
+{
+    if (shared->under_qemu && is_own_trace())
+        ticker_hold();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (shared->under_qemu && is_own_trace() && shared->ticker.holds)
+        ticker_release();
+}
+
 /**
  * The child's trace begins with its first hook, so one that only calls exec leaves none. Kernels
  * from 4.14 on have already wiped both pages, also after _Fork and a raw clone; qemu has not.
@@ -116,6 +130,8 @@ static bool start_process(const char *destination)
 {
     const char *preloaded = variable("LD_PRELOAD");
     shared->under_valgrind = preloaded && text_find(preloaded, "vgpreload_core");
+    // It keeps seccomp from its guests.
+    shared->under_qemu = KERNEL(SYS_prctl, PR_GET_SECCOMP) == -EINVAL;
     shared->unforked->alive = true;
     shared->file.held = -1;
     identify_file(STDERR_FILENO, &shared->standard_error);
@@ -191,9 +207,9 @@ __attribute__((constructor(2))) static void load_copy(void)
 {
     int saved_errno = errno;
     if (join_process()) {
-        pthread_atfork(NULL, NULL, after_fork_in_child);
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 #ifdef __GLIBC__
-        if (this_copy.is_main || IS_PRELOADED)
+        if (!may_be_unloaded())
             on_exit(on_process_exit, NULL);
 #endif
         __sync_fetch_and_add(&shared->copy_count, 1);
@@ -219,15 +235,13 @@ __attribute__((destructor(2))) static void unload_copy(void)
     if (!ct_process)
         return;
     bool is_last = __sync_sub_and_fetch(&shared->copy_count, 1) == 0;
-    if (!this_copy.is_main && !IS_PRELOADED) {
+    if (may_be_unloaded()) {
         this_copy.unloading = true;
         if (is_own_trace() && shared->ticker.copy == &this_copy) {
             ticker_hold();
             ticker_release();
         }
-        ct_port_lock();
-        threads_stop_watching();
-        ct_port_unlock();
+        ending_key_withdraw();
     }
     if (is_last && is_own_trace())
         finish_trace();

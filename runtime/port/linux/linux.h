@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <semaphore.h>
 
 #ifdef CT_PRELOAD
 #define CT_PUBLIC __attribute__((visibility("default")))
@@ -45,7 +46,8 @@ struct unforked {
     int lock;
     int lock_owner;
     unsigned lock_depth;
-    uint64_t signal_mask; // Of the lock's owner.
+    uint64_t signal_mask;  // Of the lock's owner.
+    sem_t passing_threads; // See ending_key.c. All zeroes is a semaphore of 0.
 };
 
 struct moment {
@@ -73,6 +75,14 @@ struct trace_file {
     char path[PATH_MAX];
 };
 
+struct ending_key {
+    const void *copy; // Whose destructor the key has. NULL if there is no key.
+    pthread_key_t key;
+    bool guarded;
+    pthread_key_t guard_before;
+    pthread_key_t guard_after;
+};
+
 struct ticker_thread {
     int id; // The kernel clears it when the thread ends.
     int stop;
@@ -91,6 +101,7 @@ struct shared {
     int process_id;
     unsigned copy_count;
     bool under_valgrind;
+    bool under_qemu;
 
     bool uses_cpu_clock;
     struct moment rate_origin;
@@ -99,8 +110,7 @@ struct shared {
 
     pthread_key_t task_key;
     intptr_t task_offset; // Of that key's value from the thread pointer; 0 if it has none.
-    pthread_key_t ending_key;
-    const void *ending_copy; // Whose destructor that key has, or NULL.
+    struct ending_key ending;
     struct ct_task *ending_tasks;
     bool attaching;
 
@@ -158,6 +168,16 @@ CT_LOCAL void clock_measure_rate(void);
 CT_LOCAL struct shared *shared_find(bool even_unloaded);
 CT_LOCAL struct shared *shared_create(bool findable_when_unloaded);
 
+// ending_key.c
+
+/**
+ * Under the lock. Has `destructor`, or another copy's, called with `value` when this thread ends.
+ * The destructor of a copy that may be unloaded must not set the key again.
+ */
+CT_LOCAL void ending_key_set(void (*destructor)(void *value), void *value);
+/** Not under the lock. Afterwards no thread is in this copy's destructor, or will be. */
+CT_LOCAL void ending_key_withdraw(void);
+
 // life.c
 
 /** In a forked child: begins its own trace. */
@@ -196,8 +216,6 @@ CT_LOCAL bool is_program_confined(const struct rights *own);
 
 CT_LOCAL bool threads_init(void);
 CT_LOCAL void threads_use_task(struct ct_task *task);
-/** Under the lock. Stops this copy from being called when a thread ends. */
-CT_LOCAL void threads_stop_watching(void);
 /** Under the lock. Takes the name that the system has for the task's thread. */
 CT_LOCAL void thread_refresh_name(struct ct_task *task);
 
@@ -234,6 +252,11 @@ CT_LOCAL void warn_for_ticker(void);
 /** Under the lock. "ACTION PATH: what `error` means; OUTCOME", in `shared->scratch`. */
 CT_LOCAL const char *describe_failure(const char *action, const char *path, long error,
                                       const char *outcome);
+
+CT_INLINE bool may_be_unloaded(void)
+{
+    return !this_copy.is_main && !IS_PRELOADED;
+}
 
 CT_INLINE struct ct_task *ct_port_task(void)
 {

@@ -80,7 +80,7 @@ static void on_thread_end(void *value)
     ct_port_lock();
     if (++task->port.destructor_rounds == 1)
         ct_task_end_calls(task);
-    if (task->port.destructor_rounds < DESTRUCTOR_ROUNDS) {
+    if (task->port.destructor_rounds < DESTRUCTOR_ROUNDS && !may_be_unloaded()) {
         watch_thread(task);
     } else {
         task->port.id = (int)KERNEL(SYS_gettid);
@@ -95,20 +95,8 @@ static void on_thread_end(void *value)
 
 static void watch_thread(struct ct_task *task)
 {
-    if (!shared->ending_copy && !this_copy.unloading &&
-        !pthread_key_create(&shared->ending_key, on_thread_end))
-        shared->ending_copy = &this_copy;
     threads_use_task(task);
-    if (shared->ending_copy)
-        pthread_setspecific(shared->ending_key, task);
-}
-
-CT_LOCAL void threads_stop_watching(void)
-{
-    if (shared->ending_copy == &this_copy) {
-        pthread_key_delete(shared->ending_key);
-        shared->ending_copy = NULL;
-    }
+    ending_key_set(on_thread_end, task);
 }
 
 /**
