@@ -145,21 +145,38 @@ static void add_dwarf4_list(struct range_sink *sink, struct ct_unit *unit, uint6
     ct_dwarf_free_ranges(skeleton->file->handle, ranges, count);
 }
 
-static void add_dwarf5_list(struct range_sink *sink, struct ct_unit *unit, Dwarf_Attribute list,
+/** Where the list that an attribute names starts in `lists`, the unit's range list section. */
+static uint64_t dwarf5_list_offset(struct ct_unit *unit, struct ct_bytes lists, uint64_t value,
+                                   Dwarf_Half form)
+{
+    
+    if (form != DW_FORM_rnglistx)
+        return value;
+    // A split unit's table of offsets comes right after the header.
+    uint64_t table = unit->skeleton != unit ? (unit->offset_bytes == 8 ? 20 : 12)
+                                            : ct_entry_number((struct ct_entry){ unit, unit->die },
+                                                              DW_AT_rnglists_base);
+    return table + ct_bytes_number(lists, table + value * unit->offset_bytes, unit->offset_bytes);
+}
+
+static void add_dwarf5_list(struct range_sink *sink, struct ct_unit *unit, uint64_t value,
                             Dwarf_Half form)
 {
-    Dwarf_Rnglists_Head head = NULL;
-    Dwarf_Unsigned count = 0, unused = 0;
-    if (dwarf_rnglists_get_rle_head(list, form, number_in(list, form), &head, &count, &unused,
-                                    NULL) != DW_DLV_OK)
-        return;
+    const char *name = unit->skeleton != unit ? ".debug_rnglists.dwo" : ".debug_rnglists";
+    struct ct_bytes lists = ct_section_bytes(ct_elf_section(unit->file->elf, name));
+    uint64_t offset = dwarf5_list_offset(unit, lists, value, form);
     uint64_t base = base_address(unit);
-    for (Dwarf_Unsigned i = 0; i < count; i++) {
-        unsigned size = 0, kind = DW_RLE_end_of_list;
+    Dwarf_Unsigned table_count = 0;
+    if (dwarf_load_rnglists(unit->file->handle, &table_count, NULL) != DW_DLV_OK)
+        return;
+    for (unsigned size = 0; offset < lists.size; offset += size) {
+        unsigned kind = DW_RLE_end_of_list;
         Dwarf_Unsigned first = 0, second = 0;
-        Dwarf_Bool lacks_addresses = false;
-        dwarf_get_rnglists_entry_fields_a(head, i, &size, &kind, &first, &second, &lacks_addresses,
-                                          &unused, &unused, NULL);
+        // The table's number, 0, serves only to give the size of an address.
+        if (dwarf_get_rnglist_rle(unit->file->handle, 0, offset, lists.size, &size, &kind, &first,
+                                  &second, NULL) != DW_DLV_OK ||
+            kind == DW_RLE_end_of_list)
+            return;
         if (kind == DW_RLE_base_addressx || kind == DW_RLE_startx_endx ||
             kind == DW_RLE_startx_length)
             first = indexed_address(unit, first);
@@ -175,7 +192,6 @@ static void add_dwarf5_list(struct range_sink *sink, struct ct_unit *unit, Dwarf
         else if (kind == DW_RLE_startx_endx)
             add_range(sink, first, indexed_address(unit, second));
     }
-    dwarf_dealloc_rnglists_head(head);
 }
 
 static bool add_single_range(struct range_sink *sink, struct ct_entry entry)
@@ -200,7 +216,7 @@ bool ct_entry_add_ranges(struct ct_entry entry, struct ct_range_map *map, uint32
         Dwarf_Half form = 0;
         g_autoptr(attribute_data) list = attribute_of(entry, DW_AT_ranges, &form);
         if (list && entry.unit->version >= 5)
-            add_dwarf5_list(&sink, entry.unit, list, form);
+            add_dwarf5_list(&sink, entry.unit, number_in(list, form), form);
         else if (list)
             add_dwarf4_list(&sink, entry.unit, number_in(list, form));
     }

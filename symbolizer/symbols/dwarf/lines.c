@@ -131,13 +131,3 @@ void ct_unit_find_line(struct ct_unit *unit, enum ct_question question, uint64_t
     place->line = row->line;
     place->discriminator = row->discriminator;
 }
-
-void ct_unit_add_line_ranges(struct ct_unit *unit, struct ct_range_map *map, uint32_t value)
-{
-    if (!unit->rows)
-        read_rows(unit);
-    for (unsigned i = 0; unit->sequences.ranges && i < unit->sequences.ranges->len; i++) {
-        const struct ct_range *range = &g_array_index(unit->sequences.ranges, struct ct_range, i);
-        ct_range_map_add(map, range->start, range->end, value);
-    }
-}

@@ -7,7 +7,7 @@ static void open_companions(struct ct_dwarf_reader *reader)
 {
     const struct ct_dwarf_source *source = &reader->source;
     g_autofree char *package = g_strconcat(source->binary->path, ".dwp", NULL);
-    reader->package = ct_dwarf_file_open(reader, ct_debug_file_try(package), true);
+    reader->package = ct_dwarf_file_create(reader, ct_debug_file_try(package), true);
 
     struct ct_elf *shared = ct_debug_file_find_shared(source->debug, source->sysroot);
     reader->shared = ct_dwarf_file_open(reader, shared, false);
@@ -22,6 +22,39 @@ static void open_companions(struct ct_dwarf_reader *reader)
                           source->debug->path, wanted);
 }
 
+/** In strict version 2, the default of AmigaOS's GCC 8, a unit's DIE covers only plain .text. */
+static void index_version_2_units(struct ct_dwarf_reader *reader)
+{
+    Dwarf_Arange *ranges = NULL;
+    Dwarf_Signed count = 0;
+    if (dwarf_get_aranges(reader->main->handle, &ranges, &count, NULL) != DW_DLV_OK)
+        return;
+    while (count-- > 0) {
+        Dwarf_Unsigned start = 0, size = 0, offset = 0, unused = 0;
+        dwarf_get_arange_info_b(ranges[count], &unused, &unused, &start, &size, &offset, NULL);
+        const struct ct_unit *unit = g_hash_table_lookup(reader->main->by_key, &offset);
+        if (unit && unit->version == 2 && ct_elf_code_end(reader->source.binary, start))
+            ct_range_map_add(&reader->unit_ranges, start, start + size, unit->index);
+    }
+}
+
+/**
+ * By their DIEs, since Clang writes no .debug_aranges. Backwards, so that of the units that claim
+ * one inline function the first wins, as its copy did in the linker.
+ */
+static void index_units(struct ct_dwarf_reader *reader)
+{
+    bool has_version_2 = false;
+    for (uint32_t i = reader->main->units->len; i-- > 0;) {
+        struct ct_unit *unit = reader->main->units->pdata[i];
+        uint64_t first = 0;
+        ct_entry_add_ranges((struct ct_entry){ unit, unit->die }, &reader->unit_ranges, i, &first);
+        has_version_2 |= unit->version == 2;
+    }
+    if (has_version_2)
+        index_version_2_units(reader);
+}
+
 struct ct_dwarf_reader *ct_dwarf_reader_create(const struct ct_dwarf_source *source)
 {
     struct ct_dwarf_reader *reader = g_new0(struct ct_dwarf_reader, 1);
@@ -29,16 +62,7 @@ struct ct_dwarf_reader *ct_dwarf_reader_create(const struct ct_dwarf_source *sou
     reader->main = ct_dwarf_file_open(reader, source->debug, false);
     open_companions(reader);
 
-    // Not from .debug_aranges, which Clang leaves out. Backwards, so that of the units that claim
-    // one inline function the first wins, as its copy did in the linker.
-    for (uint32_t i = reader->main->units->len; i-- > 0;) {
-        struct ct_unit *unit = reader->main->units->pdata[i];
-        uint64_t first = 0;
-        bool has_ranges = ct_entry_add_ranges((struct ct_entry){ unit, unit->die },
-                                              &reader->unit_ranges, i, &first);
-        if (!has_ranges && unit->version == 2) // Strict version 2 cannot describe scattered code.
-            ct_unit_add_line_ranges(unit, &reader->unit_ranges, i);
-    }
+    index_units(reader);
     return reader;
 }
 

@@ -29,12 +29,17 @@ static void on_error(Dwarf_Error error, Dwarf_Ptr file)
 
 static bool read_next_unit(struct ct_dwarf_file *file, bool is_split, Dwarf_Unsigned *end)
 {
-    struct ct_unit unit = { .file = file };
+    struct ct_unit unit = { .file = file, .index = file->units->len };
     Dwarf_Sig8 id = { 0 };
     Dwarf_Off offset = 0;
     Dwarf_Half type = 0;
-    if (dwarf_next_cu_header_d(file->handle, true, NULL, &unit.version, NULL, NULL, NULL, NULL, &id,
-                               NULL, end, &type, NULL) != DW_DLV_OK)
+    Dwarf_Error error =
+        NULL; // In version 4 split units, this call recovers from errors, and needs room for them.
+    int result = dwarf_next_cu_header_d(file->handle, true, NULL, &unit.version, NULL, NULL,
+                                        &unit.offset_bytes, NULL, &id, NULL, end, &type, &error);
+    if (result == DW_DLV_ERROR)
+        on_error(error, file);
+    if (result != DW_DLV_OK)
         return false;
     if (type == DW_UT_type || type == DW_UT_split_type ||
         dwarf_siblingof_b(file->handle, NULL, true, &unit.die, NULL) != DW_DLV_OK)
@@ -50,7 +55,7 @@ static bool read_next_unit(struct ct_dwarf_file *file, bool is_split, Dwarf_Unsi
     return true;
 }
 
-struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
+struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struct ct_elf *elf,
                                          bool is_split)
 {
     if (!elf)
@@ -61,10 +66,14 @@ struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct 
     file->units = g_ptr_array_new();
     file->by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
     file->handle = ct_dwarf_open(elf, is_split, on_error, file);
-    if (!file->handle) {
-        note_damage(file, "unreadable");
-        return file;
-    }
+    if (!file->handle) note_damage(file, "unreadable");
+return file;
+}
+
+struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf, bool is_split)
+{
+struct ct_dwarf_file *file = ct_dwarf_file_create(reader, elf, is_split);
+if (!file || !file->handle) return file;
     Dwarf_Unsigned end = 0;
     while (read_next_unit(file, is_split, &end))
         continue;
@@ -73,15 +82,15 @@ struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct 
     return file;
 }
 
-static struct ct_unit *split_unit_in(const struct ct_dwarf_file *file, const struct ct_unit *unit)
-{
+static struct ct_unit *split_unit_in(struct ct_elf *elf, const struct ct_unit *unit) {
+const struct ct_dwarf_file *file = ct_dwarf_file_open(unit->file->reader, elf, true);
     return file ? g_hash_table_lookup(file->by_key, &unit->id) : NULL;
 }
 
 static struct ct_unit *find_split_unit(struct ct_unit *unit, const char *name)
 {
     struct ct_dwarf_reader *reader = unit->file->reader;
-    struct ct_unit *split = split_unit_in(reader->package, unit);
+    struct ct_unit *split = split_unit_in(ct_package_extract(reader->package, unit->id), unit);
     if (split)
         return split;
 
@@ -94,7 +103,7 @@ static struct ct_unit *find_split_unit(struct ct_unit *unit, const char *name)
     g_autofree char *beside = g_build_filename(folder, ct_source_path_base(name), NULL);
     const char *paths[] = { recorded, rooted, moved, beside };
     for (size_t i = 0; !split && i < G_N_ELEMENTS(paths); i++)
-        split = split_unit_in(ct_dwarf_file_open(reader, ct_debug_file_try(paths[i]), true), unit);
+        split = split_unit_in(ct_debug_file_try(paths[i]), unit);
     if (!split)
         ct_dwarf_complain(reader,
                           "%s is missing or from another build, so inlined functions are not "

@@ -28,8 +28,10 @@ struct ct_unit {
     struct ct_dwarf_file *file;
     Dwarf_Die die;
     uint64_t offset;
-    uint64_t id; // Pairs a skeleton with its split unit.
+    uint64_t id;    // Pairs a skeleton with its split unit.
+    uint32_t index; // In its file's `units`.
     Dwarf_Half version;
+    Dwarf_Half offset_bytes;
     bool is_damaged;
     // A split unit's addresses and lines are its skeleton's. In any other, this is the unit itself.
     struct ct_unit *skeleton;
@@ -56,13 +58,20 @@ struct ct_entry {
 
 // unit.c
 
-/** Opens `elf` and lists its units. NULL for NULL, and on failure. */
+/** Lists no units. NULL for NULL; on failure, the result has no handle. */
+struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struct ct_elf *elf, bool is_split);
+/** The same, and lists the units. */
 struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
                                          bool is_split);
 /** The unit that holds this one's DIEs: the split unit of a skeleton, otherwise itself. */
 struct ct_unit *ct_unit_contents(struct ct_unit *unit);
 void ct_dwarf_complain(struct ct_dwarf_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+// package.c
+
+/** One unit of a .dwp, as if it were a .dwo. NULL if it is not there, or `package` is NULL. */
+struct ct_elf *ct_package_extract(const struct ct_dwarf_file *package, uint64_t id);
 
 // entry.c. An attribute that is missing reads as NULL or 0.
 
@@ -80,9 +89,6 @@ const char *ct_unit_path(struct ct_unit *unit, uint64_t file_number);
 /** Fills in file and line. For a definition, a row must start at the very address. */
 void ct_unit_find_line(struct ct_unit *unit, enum ct_question question, uint64_t address,
                        struct ct_place *place);
-
-/** Adds all the code that the unit has lines for. */
-void ct_unit_add_line_ranges(struct ct_unit *unit, struct ct_range_map *map, uint32_t value);
 
 // functions.c
 

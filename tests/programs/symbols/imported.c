@@ -1,0 +1,9 @@
+#include <stdlib.h>
+
+int (*volatile pointer)(const char *);
+
+int main(void)
+{
+    pointer = atoi;
+    return pointer("0");
+}
