@@ -90,7 +90,7 @@ def test_dwarf_shared_by_dwz():
 
 
 def test_python():
-    binary = "/usr/bin/python3.11d"
+    binary = Path("/usr/bin/python3d").resolve()
     code = [range(symbol.start, symbol.start + symbol.size) for symbol in functions(binary)
             if symbol.name != "_start"]
     chance = random.Random(1)

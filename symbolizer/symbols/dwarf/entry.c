@@ -149,7 +149,7 @@ static void add_dwarf4_list(struct range_sink *sink, struct ct_unit *unit, uint6
 static uint64_t dwarf5_list_offset(struct ct_unit *unit, struct ct_bytes lists, uint64_t value,
                                    Dwarf_Half form)
 {
-    
+
     if (form != DW_FORM_rnglistx)
         return value;
     // A split unit's table of offsets comes right after the header.

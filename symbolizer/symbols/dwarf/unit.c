@@ -56,7 +56,7 @@ static bool read_next_unit(struct ct_dwarf_file *file, bool is_split, Dwarf_Unsi
 }
 
 struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struct ct_elf *elf,
-                                         bool is_split)
+                                           bool is_split)
 {
     if (!elf)
         return NULL;
@@ -66,14 +66,17 @@ struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struc
     file->units = g_ptr_array_new();
     file->by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
     file->handle = ct_dwarf_open(elf, is_split, on_error, file);
-    if (!file->handle) note_damage(file, "unreadable");
-return file;
+    if (!file->handle)
+        note_damage(file, "unreadable");
+    return file;
 }
 
-struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf, bool is_split)
+struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
+                                         bool is_split)
 {
-struct ct_dwarf_file *file = ct_dwarf_file_create(reader, elf, is_split);
-if (!file || !file->handle) return file;
+    struct ct_dwarf_file *file = ct_dwarf_file_create(reader, elf, is_split);
+    if (!file || !file->handle)
+        return file;
     Dwarf_Unsigned end = 0;
     while (read_next_unit(file, is_split, &end))
         continue;
@@ -82,8 +85,9 @@ if (!file || !file->handle) return file;
     return file;
 }
 
-static struct ct_unit *split_unit_in(struct ct_elf *elf, const struct ct_unit *unit) {
-const struct ct_dwarf_file *file = ct_dwarf_file_open(unit->file->reader, elf, true);
+static struct ct_unit *split_unit_in(struct ct_elf *elf, const struct ct_unit *unit)
+{
+    const struct ct_dwarf_file *file = ct_dwarf_file_open(unit->file->reader, elf, true);
     return file ? g_hash_table_lookup(file->by_key, &unit->id) : NULL;
 }
 

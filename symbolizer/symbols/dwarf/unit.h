@@ -59,7 +59,8 @@ struct ct_entry {
 // unit.c
 
 /** Lists no units. NULL for NULL; on failure, the result has no handle. */
-struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struct ct_elf *elf, bool is_split);
+struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struct ct_elf *elf,
+                                           bool is_split);
 /** The same, and lists the units. */
 struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
                                          bool is_split);
