@@ -9,9 +9,9 @@ from statistics import median
 from harness import output_of, print_table, report_of, say
 from harness.workloads import REAL_WORKLOADS, compile_ahead
 
-# Amounts of work, against the usual one. Samplers need a long run; uftrace's report a short one.
-PERF_SIZE, CALLTICK_SIZE, EXACT_SIZE, UFTRACE_SIZE = 8, 3, 0.5, 0.1
-SAMPLES_A_SECOND = 10007
+# Amounts of work, against the usual one. Sampling needs a long run; uftrace's report a short one.
+CALLTICK_SIZE, EXACT_SIZE, UFTRACE_SIZE = 3, 0.5, 0.1
+PERF_SECONDS, SAMPLES_A_SECOND = 2, 10007
 UFTRACE_UNITS = {"us": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -28,7 +28,8 @@ def innermost_function(frames):
 
 def sample_with_perf(bench, workload):
     """{(name, file, line of the definition): samples}"""
-    command = workload.command("fixed", PERF_SIZE * bench.size)
+    usual_seconds = bench.seconds(workload.command("fixed", 1))
+    command = workload.command("fixed", PERF_SECONDS * bench.size / usual_seconds)
     folder = bench.empty_folder()
     output_of("perf", "record", "-N", "-e", "cpu-clock:u", "-F", SAMPLES_A_SECOND, "-o", "samples",
               *command, cwd=folder)
