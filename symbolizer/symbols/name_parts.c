@@ -152,6 +152,13 @@ static bool read_components(struct ct_name_parts *parts, const char *at)
         if (*at++ != ' ')
             return false;
         g_array_set_size(parts->components, 0); // All that was the return type.
+        // Or its first half: the name is in the middle of "void (*f<int>(int))(char)".
+        const char *close = at[0] == '(' && strchr("*&", at[1]) ? skip(at) : NULL;
+        if (close) {
+            at += 1 + strspn(at + 1, "*&");
+            g_autofree char *inner = g_strndup(at, close - 1 - at);
+            return read_components(parts, inner);
+        }
     }
 }
 
@@ -208,7 +215,8 @@ struct ct_name_parts *ct_name_parts_create(const struct ct_name *name)
     struct ct_name_parts *parts = g_new0(struct ct_name_parts, 1);
     parts->components = g_array_new(FALSE, FALSE, sizeof(struct ct_component));
     g_array_set_clear_func(parts->components, clear_component);
-    g_autofree char *place =
+    g_autofree char *place = name->file ? g_strdup_printf("%s:%u", name->file, name->line) : NULL;
+    g_autofree char *short_place =
         name->file ? g_strdup_printf("%s:%u", ct_source_path_base(name->file), name->line) : NULL;
     g_autofree char *text = without_noise(name->whole);
     size_t role = role_length(text);
@@ -216,7 +224,7 @@ struct ct_name_parts *ct_name_parts_create(const struct ct_name *name)
     // Only a template has its return type in its name. Other words are a name such as a region's.
     bool may_be_cpp = strpbrk(text, "(<:@{") != NULL;
     if (may_be_cpp && read_components(parts, text + role)) {
-        name_lambdas(parts, place);
+        name_lambdas(parts, short_place);
         keep_outlined_suffix(ct_name_part(parts, parts->components->len - 1));
         g_autofree char *first = ct_name_part(parts, 0)->base;
         ct_name_part(parts, 0)->base = g_strdup_printf("%.*s%s", (int)role, text, first);

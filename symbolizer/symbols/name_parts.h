@@ -19,7 +19,7 @@ struct ct_component {
 
 struct ct_name_parts {
     GArray *components; // The outermost scope first; never empty.
-    char *place;        // What follows "@", or the name's own file and line; or NULL.
+    char *place;        // What follows "@", or the name's own path and line; or NULL.
 };
 
 /**

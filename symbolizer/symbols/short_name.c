@@ -143,15 +143,33 @@ static bool show_first_difference(const GPtrArray *group)
     return false;
 }
 
+/** The end of "folder/a.c:3" that holds so many components. A volume counts as one. */
+static const char *place_tail(const char *place, unsigned components)
+{
+    const char *line = strrchr(place, ':');
+    const char *start = line ? line : place;
+    while (start > place && (!strchr("/:", start[-1]) || --components > 0))
+        start--;
+    return start;
+}
+
+/** Shows as few folders as tell apart all the places that differ. */
 static void show_places(const GPtrArray *group)
 {
-    const struct form *first = group->pdata[0];
-    bool differ = false;
-    for (unsigned i = 1; i < group->len; i++)
-        differ |= g_strcmp0(first->parts->place, ((struct form *)group->pdata[i])->parts->place);
-    for (unsigned i = 0; differ && i < group->len; i++) {
-        struct form *form = group->pdata[i];
-        form->place = form->parts->place;
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) tails = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < group->len; i++) {
+        char *place = ((struct form *)group->pdata[i])->parts->place;
+        g_hash_table_add(places, place ? place : "");
+    }
+    unsigned count = g_hash_table_size(places);
+    for (unsigned components = 1; count > 1 && g_hash_table_size(tails) < count; components++) {
+        g_hash_table_remove_all(tails);
+        for (unsigned i = 0; i < group->len; i++) {
+            struct form *form = group->pdata[i];
+            form->place = form->parts->place ? place_tail(form->parts->place, components) : NULL;
+            g_hash_table_add(tails, form->place ? (char *)form->place : "");
+        }
     }
 }
 
@@ -171,7 +189,9 @@ static void tell_apart(const GPtrArray *forms)
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (GPtrArray *group; g_hash_table_iter_next(&each, NULL, (void **)&group);) {
-        if (group->len > 1 && show_first_difference(group))
+        if (group->len == 1)
+            continue;
+        if (show_first_difference(group))
             tell_apart(group);
         else
             show_places(group);
@@ -308,7 +328,7 @@ static enum ct_name_match scopes_match(const struct ct_name_parts *name, unsigne
     if (wanted == 0)
         return count == 0 ? CT_NAME_SCOPED : CT_NAME_PARTIAL;
     const struct ct_component *last = ct_name_part(pattern, wanted - 1);
-    if (strcmp(last->base, CT_ELLIPSIS) == 0) {
+    if (wanted < pattern->components->len && strcmp(last->base, CT_ELLIPSIS) == 0) {
         while (count-- > 0)
             if (scopes_match(name, count, pattern, wanted - 1))
                 return CT_NAME_PARTIAL;
@@ -319,13 +339,21 @@ static enum ct_name_match scopes_match(const struct ct_name_parts *name, unsigne
     return scopes_match(name, count - 1, pattern, wanted - 1);
 }
 
+static bool place_matches(const char *place, const char *pattern)
+{
+    if (!place || !g_str_has_suffix(place, pattern))
+        return false;
+    const char *start = place + strlen(place) - strlen(pattern);
+    return start == place || strchr("/:", start[-1]);
+}
+
 enum ct_name_match ct_name_match(const struct ct_name *name, const char *argument)
 {
     if (strcmp(name->whole, argument) == 0)
         return CT_NAME_WHOLE;
     SCOPED(ct_name_parts) *parts = ct_name_parts_create(name);
     SCOPED(ct_name_parts) *pattern = ct_name_parts_create(&(struct ct_name){ .whole = argument });
-    if (pattern->place && g_strcmp0(parts->place, pattern->place) != 0)
+    if (pattern->place && !place_matches(parts->place, pattern->place))
         return CT_NAME_DIFFERENT;
     unsigned count = parts->components->len, wanted = pattern->components->len;
     enum ct_name_match match = scopes_match(parts, count, pattern, wanted);

@@ -80,33 +80,29 @@ static const char *after_folder(const char *path, const char *old)
     return path[length] == '/' ? path + length + 1 : NULL;
 }
 
-static char *apply_best(const char *const *rules, const char *path)
+/** What follows the rule's OLD in `path`, or NULL. */
+static const char *after_rule(const char *path, const char *rule)
 {
-    const char *best_rest = NULL;
-    const char *best_new = NULL;
-    for (; rules && *rules; rules++) {
-        const char *equals = strchr(*rules, '=');
-        g_autofree char *old = g_strndup(*rules, equals ? equals - *rules : 0);
-        // "." stands for the folder that relative paths start from.
-        bool is_relative = path[0] != '/' && !has_volume(path);
-        const char *rest = after_folder(path, old);
-        if (!rest && is_relative && strcmp(old, ".") == 0)
-            rest = path;
-        if (equals && rest && (!best_rest || rest > best_rest)) {
-            best_rest = rest;
-            best_new = equals + 1;
-        }
-    }
-    return best_rest ? g_build_filename(best_new, best_rest, NULL) : NULL;
+    g_autofree char *old = g_strndup(rule, strcspn(rule, "="));
+    const char *rest = after_folder(path, old);
+    // "." stands for the folder that relative paths start from.
+    bool is_relative = path[0] != '/' && !has_volume(path);
+    return !rest && is_relative && strcmp(old, ".") == 0 ? path : rest;
 }
 
 char *ct_source_map_apply(const char *const *rules, const char *path)
 {
-    char *mapped = apply_best(rules, path);
-    if (!mapped && rules && !g_utf8_validate(path, -1, NULL)) {
-        // A Latin-1 path is shown as UTF-8, so that is how the user types it.
-        g_autofree char *shown = ct_text_printable(path);
-        mapped = apply_best(rules, shown);
+    // A Latin-1 path is shown as UTF-8, so that is how the user types it.
+    g_autofree char *shown = rules && *rules ? ct_text_printable(path) : NULL;
+    const char *best = NULL, *best_rest = NULL;
+    for (; shown && *rules; rules++) {
+        const char *rest = after_rule(path, *rules);
+        if (!rest)
+            rest = after_rule(shown, *rules);
+        if (rest && strchr(*rules, '=') && (!best || strcspn(*rules, "=") > strcspn(best, "="))) {
+            best = *rules;
+            best_rest = rest;
+        }
     }
-    return mapped ? mapped : g_strdup(path);
+    return best ? g_build_filename(strchr(best, '=') + 1, best_rest, NULL) : g_strdup(path);
 }

@@ -4,7 +4,11 @@
 
 #include <glib.h>
 
-enum { HEADER_BYTES = 3, RECORD_BYTES = 12, VALUE_OFFSET = 8 };
+enum {
+    HEADER_BYTES = 3,
+    RECORD_BYTES = 12,
+    VALUE_OFFSET = 8
+};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

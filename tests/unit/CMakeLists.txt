@@ -10,3 +10,6 @@ function(calltick_unit_test name)
     set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()
 
+calltick_unit_test(short_name LIBRARIES calltick_symbols)
+calltick_unit_test(source_path LIBRARIES calltick_symbols)
+calltick_unit_test(stabs LIBRARIES calltick_symbols)
