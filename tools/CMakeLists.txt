@@ -9,14 +9,25 @@ add_executable(calltick
     flag_compiler.c
     flag_exclude.c
     flag_runtime.c
+    graph.c
     install_path.c
     main.c
     options.c
+    report.c
     symbolize.c
+    view/function_columns.c
+    view/hints.c
+    view/reading.c
+    view/screen.c
+    view/summary.c
+    view/table.c
+    view/table_data.c
+    view/table_text.c
+    view/units.c
 )
 target_include_directories(calltick PRIVATE .)
 target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
     "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\"")
-target_link_libraries(calltick PRIVATE calltick_symbols PkgConfig::POPT PkgConfig::JANSSON)
+target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON)
 install(TARGETS calltick)

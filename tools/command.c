@@ -16,6 +16,10 @@ enum {
 static const struct command commands[] = {
     { "flag", "", "Print the one argument that builds a profiled program",
       "gcc -O2 -g $(calltick flag) prog.c -o prog", flag_run },
+    { "report", "[TRACE...]", "Rank functions by the time spent in them",
+      "calltick report --sort total --limit 10", report_run },
+    { "graph", "[FUNCTION] [TRACE...]", "Show who calls a function, and what it calls",
+      "calltick graph parse", graph_run },
     { "symbolize", "-e EXE [ADDRESS...]",
       "Turn addresses into functions and lines, as addr2line does",
       "calltick symbolize -e prog -f -i -C 0x1139", symbolize_run },

@@ -19,6 +19,8 @@ struct command {
 };
 
 command_run flag_run;
+command_run report_run;
+command_run graph_run;
 command_run help_run;
 command_run symbolize_run;
 

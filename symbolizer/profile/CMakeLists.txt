@@ -1,0 +1,14 @@
+add_library(calltick_profile STATIC
+    functions.c
+    merge.c
+    modules.c
+    name_cache.c
+    profile.c
+    seal.c
+    selection.c
+    share_out.c
+    sum_up.c
+    threads.c
+    tree_times.c
+)
+target_link_libraries(calltick_profile PUBLIC calltick_trace calltick_symbols)

@@ -1,0 +1,39 @@
+// What the steps that build a profile share. Private to this folder.
+#ifndef CT_BUILDER_H
+#define CT_BUILDER_H
+
+#include "profile/functions.h"
+#include "profile/selection.h"
+#include "profile/tree_times.h"
+
+/** What the profile's pointers lead into. */
+struct ct_profile_store {
+    struct ct_module_search search;
+    struct ct_modules *modules;
+    struct ct_functions *functions;
+};
+
+struct ct_builder {
+    struct ct_profile *profile;
+    const struct ct_profile_request *request;
+    struct ct_selection focus;
+    struct ct_selection hide;
+    struct ct_index path_index; // By parent and function.
+    struct ct_index edge_index; // By caller and callee.
+    GArray *notes;              // One for each function, used within one tree.
+    uint32_t tree_serial;
+    bool has_guessed_filter; // A filter met calls past the path budget.
+};
+
+/** Adds a tree to the paths, and its pathless calls to the edges. `functions` has its nodes'. */
+void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *times,
+                      struct ct_function *const *functions, struct ct_thread *thread);
+
+/** Finds or makes an edge. The pointer is good until the next call. */
+struct ct_edge *ct_builder_edge(struct ct_builder *builder, const struct ct_function *caller,
+                                const struct ct_function *callee);
+
+/** Derives functions and edges from the merged paths. */
+void ct_builder_sum_up(struct ct_builder *builder);
+
+#endif

@@ -1,0 +1,23 @@
+// Turns addresses into functions. Clones of one function become one, and so do the copies of one
+// definition in several units or builds of a module.
+#ifndef CT_FUNCTIONS_H
+#define CT_FUNCTIONS_H
+
+#include "profile/profile.h"
+
+struct ct_functions;
+
+/** `source_map` must outlive the result. */
+struct ct_functions *ct_functions_create(const char *const *source_map);
+void ct_functions_destroy(struct ct_functions *functions); // Accepts NULL.
+
+GPtrArray *ct_functions_list(const struct ct_functions *functions); // By id; borrowed.
+
+/** `module` has been resolved, or is NULL. */
+struct ct_function *ct_functions_at(struct ct_functions *functions, const struct ct_module *module,
+                                    uint64_t address);
+
+/** Stands for time past the path budget that a filter cannot give to any function. */
+struct ct_function *ct_functions_unplaced(struct ct_functions *functions);
+
+#endif

@@ -1,0 +1,231 @@
+// Merges one tree into the profile, applying --focus and --hide on the way.
+#include "profile/builder.h"
+
+enum {
+    ROOT = 0
+};
+#define OUT_OF_FOCUS CT_INDEX_NONE
+
+/** What is known of a function within one tree. */
+struct note {
+    uint32_t tree_serial;
+    bool makes_pathless_calls;
+    uint64_t self_ns;
+    // Past the budget, a hidden function's callees go to the visible one that called it most.
+    struct ct_function *stand_in;
+    uint64_t stand_in_calls;
+};
+
+struct merge {
+    struct ct_builder *builder;
+    const struct ct_tree_times *times;
+    const struct ct_format_node *nodes;
+    uint32_t node_count;
+    struct ct_function *const *functions;
+    uint32_t *places; // The path that each node's time and callees go to.
+    struct ct_thread *thread;
+    uint64_t busiest_ns;
+};
+
+static struct note *note_on(const struct merge *merge, const struct ct_function *function)
+{
+    struct ct_builder *builder = merge->builder;
+    if (!builder->notes)
+        builder->notes = g_array_new(FALSE, TRUE, sizeof(struct note));
+    if (function->id >= builder->notes->len)
+        g_array_set_size(builder->notes, function->id + 1);
+    struct note *note = &g_array_index(builder->notes, struct note, function->id);
+    if (note->tree_serial != builder->tree_serial)
+        *note = (struct note){ .tree_serial = builder->tree_serial };
+    return note;
+}
+
+static struct ct_path *path_at(const struct merge *merge, uint32_t position)
+{
+    return &g_array_index(merge->builder->profile->paths, struct ct_path, position);
+}
+
+static struct ct_function *function_at(const struct merge *merge, uint32_t position)
+{
+    return (struct ct_function *)path_at(merge, position)->function;
+}
+
+static uint32_t child_path(struct merge *merge, uint32_t parent, const struct ct_function *function)
+{
+    GArray *paths = merge->builder->profile->paths;
+    uint32_t position = ct_index_intern(&merge->builder->path_index,
+                                        ct_index_pair(parent, function->id), paths->len);
+    if (position == paths->len) {
+        struct ct_path path = { .function = function, .parent = parent };
+        g_array_append_val(paths, path);
+    }
+    return position;
+}
+
+static void charge(struct merge *merge, struct ct_function *function, struct ct_time self)
+{
+    ct_time_add(&function->self, self);
+    function->is_listed = true;
+    merge->thread->total_ns += self.ns;
+
+    struct note *note = note_on(merge, function);
+    note->self_ns += self.ns;
+    if (note->self_ns > merge->busiest_ns) {
+        merge->busiest_ns = note->self_ns;
+        merge->thread->busiest = function;
+    }
+}
+
+static void charge_path(struct merge *merge, uint32_t position, struct ct_time self)
+{
+    ct_time_add(&path_at(merge, position)->self, self);
+    charge(merge, function_at(merge, position), self);
+}
+
+static void count_calls(struct merge *merge, uint32_t node)
+{
+    struct ct_function *function = merge->functions[node];
+    function->calls += merge->nodes[node].calls;
+    merge->thread->calls += merge->nodes[node].calls;
+    ct_tree_times_widen(merge->times, node, &function->extremes);
+}
+
+static void offer_stand_in(struct merge *merge, uint32_t node, struct ct_function *caller)
+{
+    struct note *note = note_on(merge, merge->functions[node]);
+    if (caller && merge->nodes[node].calls >= note->stand_in_calls) {
+        note->stand_in = caller;
+        note->stand_in_calls = merge->nodes[node].calls;
+    }
+}
+
+static uint32_t merge_path_node(struct merge *merge, uint32_t node)
+{
+    const struct ct_function *function = merge->functions[node];
+    const struct ct_node_times *times = &merge->times->nodes[node];
+    uint32_t place = merge->places[merge->nodes[node].parent];
+    if (place == OUT_OF_FOCUS) {
+        if (!ct_selection_has(&merge->builder->focus, function))
+            return OUT_OF_FOCUS;
+        place = ROOT;
+    }
+    if (ct_selection_has(&merge->builder->hide, function)) {
+        offer_stand_in(merge, node, function_at(merge, place));
+    } else {
+        place = child_path(merge, place, function);
+        path_at(merge, place)->calls += merge->nodes[node].calls;
+        path_at(merge, place)->total.sampled_ns += times->total.sampled_ns;
+        count_calls(merge, node);
+    }
+    if (place != ROOT)
+        charge_path(merge, place, times->self);
+    return place;
+}
+
+static void merge_pathless_node(struct merge *merge, uint32_t node)
+{
+    struct ct_builder *builder = merge->builder;
+    const struct ct_node_times *times = &merge->times->nodes[node];
+    struct ct_function *callee = merge->functions[node];
+    struct ct_function *caller = merge->functions[merge->nodes[node].parent];
+    if (caller && ct_selection_has(&builder->hide, caller)) {
+        caller = note_on(merge, caller)->stand_in;
+        builder->has_guessed_filter = true;
+    }
+
+    if (!ct_selection_has(&builder->hide, callee)) {
+        struct ct_edge *edge = ct_builder_edge(builder, caller, callee);
+        edge->calls += merge->nodes[node].calls;
+        ct_time_add(&edge->total, times->total);
+        builder->profile->pathless_calls += merge->nodes[node].calls;
+        count_calls(merge, node);
+        charge(merge, callee, times->self);
+        return;
+    }
+    offer_stand_in(merge, node, caller);
+    if (!caller) {
+        caller = ct_functions_unplaced(builder->profile->store->functions);
+        ct_time_add(&ct_builder_edge(builder, NULL, caller)->total, times->self);
+    }
+    charge(merge, caller, times->self);
+}
+
+/** Pathless calls have no context, so a focus can keep them only if it holds them all. */
+static bool is_all_pathless_in_focus(struct merge *merge)
+{
+    if (merge->places[0] != OUT_OF_FOCUS)
+        return true;
+    bool is_any_inside = false, is_any_outside = false;
+    for (uint32_t i = 0; i < merge->node_count; i++) {
+        if (merge->nodes[i].kind != CT_NODE_PATHLESS)
+            continue;
+        const struct ct_function *caller = merge->functions[merge->nodes[i].parent];
+        if (caller)
+            note_on(merge, caller)->makes_pathless_calls = true;
+        is_any_outside |= !caller;
+        is_any_inside |= ct_selection_has(&merge->builder->focus, merge->functions[i]);
+    }
+    for (uint32_t i = 1; i < merge->node_count; i++) {
+        uint8_t kind = merge->nodes[i].kind;
+        if ((kind == CT_NODE_PATH || kind == CT_NODE_FOLDED) &&
+            note_on(merge, merge->functions[i])->makes_pathless_calls)
+            *(merge->places[i] == OUT_OF_FOCUS ? &is_any_outside : &is_any_inside) = true;
+    }
+    merge->builder->has_guessed_filter |= is_any_inside && is_any_outside;
+    return !is_any_outside;
+}
+
+static void merge_pathless(struct merge *merge)
+{
+    bool keeps_calls = is_all_pathless_in_focus(merge);
+    for (uint32_t i = 0; i < merge->node_count; i++) {
+        if (keeps_calls && merge->nodes[i].kind == CT_NODE_PATHLESS)
+            merge_pathless_node(merge, i);
+
+        uint64_t pathless_ns = merge->times->nodes[i].pathless_ns;
+        uint32_t place = merge->places[i];
+        if (pathless_ns && keeps_calls) {
+            path_at(merge, place == OUT_OF_FOCUS ? ROOT : place)->pathless_ns += pathless_ns;
+        } else if (pathless_ns && place != OUT_OF_FOCUS) {
+            struct ct_functions *functions = merge->builder->profile->store->functions;
+            charge_path(merge, child_path(merge, place, ct_functions_unplaced(functions)),
+                        (struct ct_time){ pathless_ns, 0 });
+        }
+    }
+}
+
+void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *times,
+                      struct ct_function *const *functions, struct ct_thread *thread)
+{
+    uint32_t node_count = times->tree->nodes->len;
+    g_autofree uint32_t *places = g_new0(uint32_t, node_count);
+    struct merge merge = {
+        .builder = builder,
+        .times = times,
+        .nodes = ct_trace_nodes(times->tree),
+        .node_count = node_count,
+        .functions = functions,
+        .places = places,
+        .thread = thread,
+        // The few signal handlers in a guest tree must not outrank the thread's own calls.
+        .busiest_ns = times->tree->host ? UINT64_MAX : 0,
+    };
+    builder->tree_serial++;
+    ct_index_reserve(&builder->path_index, node_count);
+
+    const char *const *focus = builder->request->focus;
+    places[0] = focus && *focus ? OUT_OF_FOCUS : ROOT;
+    bool has_pathless = false;
+    for (uint32_t i = 1; i < node_count; i++) {
+        const struct ct_format_node *node = &merge.nodes[i];
+        if (node->kind == CT_NODE_HUB)
+            continue;
+        builder->profile->recorded_calls += node->calls;
+        if (node->kind == CT_NODE_PATHLESS)
+            has_pathless = true;
+        else
+            places[i] = merge_path_node(&merge, i);
+    }
+    if (has_pathless)
+        merge_pathless(&merge);
+}

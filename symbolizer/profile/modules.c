@@ -1,0 +1,312 @@
+#include "profile/modules.h"
+
+#include "base/text.h"
+#include "profile/name_cache.h"
+#include "symbols/binary.h"
+#include "symbols/source_path.h"
+
+#include <string.h>
+
+// A binary stays open for the addresses of later traces, but descriptors are few.
+enum {
+    MAX_OPEN_BINARIES = 128
+};
+
+struct module {
+    struct ct_module shown; // First, so that the list serves callers too.
+    struct ct_index asked;  // Addresses.
+    GArray *pending;        // Those of them that are still to be named.
+    struct ct_binary *binary;
+    struct ct_error *refusal; // Why there is no binary, once it has been looked for.
+    struct ct_name_table *cached;
+    bool has_news; // For the cache.
+};
+
+struct ct_modules {
+    const struct ct_module_search *search;
+    GPtrArray *list;
+    GHashTable *by_build;
+    unsigned open_binaries;
+};
+
+static guint hash_build(const void *key)
+{
+    const struct ct_module *module = key;
+    return (guint)ct_format_hash(g_str_hash(module->path), module->layout.identity,
+                                 module->layout.identity_bytes);
+}
+
+static gboolean is_same_build(const void *left, const void *right)
+{
+    const struct ct_module *a = left, *b = right;
+    return strcmp(a->path, b->path) == 0 && a->layout.identity_kind == b->layout.identity_kind &&
+           a->layout.identity_bytes == b->layout.identity_bytes &&
+           memcmp(a->layout.identity, b->layout.identity, a->layout.identity_bytes) == 0;
+}
+
+static void free_module(void *data)
+{
+    struct module *module = data;
+    g_free(module->shown.name);
+    g_free(module->shown.path);
+    g_free(module->shown.found_path);
+    g_free(module->shown.problem);
+    g_free(module->shown.complaint);
+    ct_name_table_destroy(module->shown.names);
+    ct_index_deinit(&module->asked);
+    g_array_unref(module->pending);
+    ct_binary_destroy(module->binary);
+    ct_error_destroy(module->refusal);
+    ct_name_table_destroy(module->cached);
+    g_free(module);
+}
+
+struct ct_modules *ct_modules_create(const struct ct_module_search *search)
+{
+    struct ct_modules *modules = g_new0(struct ct_modules, 1);
+    modules->search = search;
+    modules->list = g_ptr_array_new_with_free_func(free_module);
+    modules->by_build = g_hash_table_new(hash_build, is_same_build);
+    return modules;
+}
+
+void ct_modules_destroy(struct ct_modules *modules)
+{
+    if (!modules)
+        return;
+    g_hash_table_unref(modules->by_build);
+    g_ptr_array_unref(modules->list);
+    g_free(modules);
+}
+
+GPtrArray *ct_modules_list(const struct ct_modules *modules)
+{
+    return modules->list;
+}
+
+static struct module *module_of(struct ct_modules *modules, const struct ct_trace_module *loaded)
+{
+    struct ct_module key = { .path = loaded->path, .layout = loaded->layout };
+    struct module *module = g_hash_table_lookup(modules->by_build, &key);
+    if (module)
+        return module;
+    module = g_new0(struct module, 1);
+    module->shown = (struct ct_module){
+        .position = modules->list->len,
+        .name = ct_text_printable(ct_source_path_base(loaded->path)),
+        .path = g_strdup(loaded->path),
+        .layout = loaded->layout,
+        .names = ct_name_table_create(),
+    };
+    module->pending = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_ptr_array_add(modules->list, module);
+    g_hash_table_add(modules->by_build, module);
+    return module;
+}
+
+static bool is_named_by_user(const struct ct_modules *modules, const struct module *module)
+{
+    return modules->search->exe && (module->shown.layout.flags & CT_MODULE_MAIN);
+}
+
+static GPtrArray *places_to_look(const struct ct_modules *modules, const struct module *module,
+                                 const char *trace_path)
+{
+    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+    const char *path = module->shown.path;
+    if (is_named_by_user(modules, module)) {
+        g_ptr_array_add(places, g_strdup(modules->search->exe));
+        return places;
+    }
+    if (modules->search->sysroot)
+        g_ptr_array_add(places, g_build_filename(modules->search->sysroot, path, NULL));
+    g_ptr_array_add(places, g_strdup(path));
+    // The two are often moved together, and the identity shows whether it is the same.
+    if (module->shown.layout.identity_kind != CT_IDENTITY_NONE) {
+        g_autofree char *folder = g_path_get_dirname(trace_path);
+        g_ptr_array_add(places, g_build_filename(folder, ct_source_path_base(path), NULL));
+    }
+    return places;
+}
+
+static void open_binary(struct ct_modules *modules, struct module *module, const char *trace_path)
+{
+    g_autoptr(GPtrArray) places = places_to_look(modules, module, trace_path);
+    for (guint i = 0; i < places->len; i++) {
+        struct ct_binary_request request = { places->pdata[i], modules->search->sysroot,
+                                             &module->shown.layout };
+        struct ct_error *error = ct_binary_create(&request, &module->binary);
+        if (!error) {
+            g_clear_pointer(&module->refusal, ct_error_destroy);
+            g_free(module->shown.found_path);
+            module->shown.found_path = g_strdup(request.path);
+            modules->open_binaries++;
+            return;
+        }
+        // Another build says more than an absence does.
+        bool says_more = !module->refusal || (ct_error_fault(module->refusal) == CT_FAULT_MISSING &&
+                                              ct_error_fault(error) != CT_FAULT_MISSING);
+        ct_error_destroy(says_more ? module->refusal : error);
+        if (says_more)
+            module->refusal = error;
+    }
+}
+
+static void close_binary(struct ct_modules *modules, struct module *module)
+{
+    if (!module->binary)
+        return;
+    if (!module->shown.complaint)
+        module->shown.complaint = g_strdup(ct_binary_complaint(module->binary));
+    g_clear_pointer(&module->binary, ct_binary_destroy);
+    modules->open_binaries--;
+}
+
+static void take_name(struct module *module, const struct ct_name_entry *entry,
+                      enum ct_name_origin origin)
+{
+    ct_name_table_put(module->shown.names, entry);
+    module->shown.origins |= origin;
+}
+
+/** Takes the pending addresses that `table` has names for. */
+static void name_from_table(struct module *module, const struct ct_name_table *table,
+                            enum ct_name_origin origin)
+{
+    uint64_t *addresses = (uint64_t *)(void *)module->pending->data;
+    guint left = 0;
+    for (guint i = 0; i < module->pending->len; i++) {
+        const struct ct_name_entry *entry = ct_name_table_at(table, addresses[i]);
+        if (entry)
+            take_name(module, entry, origin);
+        if (!entry || !entry->name)
+            addresses[left++] = addresses[i];
+    }
+    g_array_set_size(module->pending, left);
+}
+
+static void offer_to_cache(struct module *module, const struct ct_name_entry *entry)
+{
+    const struct ct_name_entry *old = ct_name_table_at(module->cached, entry->address);
+    bool is_no_better =
+        old && g_strcmp0(old->name, entry->name) == 0 &&
+        (!entry->file || (g_strcmp0(old->file, entry->file) == 0 && old->line == entry->line));
+    if (!is_no_better) {
+        ct_name_table_put(module->cached, entry);
+        module->has_news = true;
+    }
+}
+
+static void name_from_binary(struct module *module)
+{
+    uint64_t *addresses = (uint64_t *)(void *)module->pending->data;
+    g_autofree struct ct_definition *found = g_new0(struct ct_definition, module->pending->len);
+    ct_binary_define(module->binary, addresses, module->pending->len, found);
+
+    guint left = 0;
+    for (guint i = 0; i < module->pending->len; i++) {
+        g_autofree char *others =
+            found[i].other_names ? g_strjoinv("\n", (char **)found[i].other_names) : NULL;
+        struct ct_name_entry entry = { addresses[i],  found[i].entry, found[i].name,
+                                       found[i].file, found[i].line,  others };
+        take_name(module, &entry, CT_NAMES_BINARY);
+        if (entry.name)
+            offer_to_cache(module, &entry);
+        else
+            addresses[left++] = addresses[i];
+    }
+    g_array_set_size(module->pending, left);
+}
+
+static void explain_nameless(struct module *module)
+{
+    for (guint i = 0; module->refusal && !module->shown.problem && i < module->pending->len; i++) {
+        if (ct_name_table_at(module->shown.names, g_array_index(module->pending, uint64_t, i)))
+            continue;
+        bool was_rebuilt = ct_error_fault(module->refusal) == CT_FAULT_MISMATCH;
+        module->shown.problem = g_strdup_printf(
+            "%s; %s the build that ran with %s", ct_error_text(module->refusal),
+            was_rebuilt ? "run the program again, or point to" : "point to",
+            module->shown.layout.flags & CT_MODULE_MAIN ? "--exe FILE" : "--sysroot FOLDER");
+    }
+}
+
+static struct ct_error *name_pending(struct ct_modules *modules, struct module *module,
+                                     const struct ct_trace *trace,
+                                     const struct ct_name_table *sealed)
+{
+    if (sealed && !is_named_by_user(modules, module))
+        name_from_table(module, sealed, CT_NAMES_SEALED);
+    if (module->pending->len == 0)
+        return NULL;
+
+    if (!module->binary && !module->refusal)
+        open_binary(modules, module, trace->path);
+    if (module->refusal && is_named_by_user(modules, module))
+        return ct_fail(ct_error_fault(module->refusal), "--exe: %s; %s was written by %s",
+                       ct_error_text(module->refusal), trace->path, module->shown.path);
+    if (!module->cached)
+        module->cached = ct_name_cache_load(&module->shown.layout);
+    if (module->binary)
+        name_from_binary(module);
+    if (sealed)
+        name_from_table(module, sealed, CT_NAMES_SEALED);
+    name_from_table(module, module->cached, CT_NAMES_CACHED);
+    explain_nameless(module);
+
+    g_array_set_size(module->pending, 0);
+    if (modules->open_binaries > MAX_OPEN_BINARIES)
+        close_binary(modules, module);
+    return NULL;
+}
+
+static void gather_addresses(const struct ct_trace *trace, const struct ct_trace_tree *tree,
+                             struct ct_module **found)
+{
+    for (guint i = 0; i < tree->nodes->len; i++) {
+        const struct ct_format_node *node = &ct_trace_nodes(tree)[i];
+        uint32_t position = ct_trace_module_position(trace, node->module);
+        if (position == CT_INDEX_NONE || node->function == 0)
+            continue;
+        struct module *module = (struct module *)found[position];
+        uint64_t address =
+            ct_trace_link_address(trace, trace->modules->pdata[position], node->function);
+        uint32_t fresh = (uint32_t)module->asked.count;
+        if (ct_index_intern(&module->asked, address, fresh) == fresh)
+            g_array_append_val(module->pending, address);
+    }
+}
+
+struct ct_error *ct_modules_resolve(struct ct_modules *modules, const struct ct_trace *trace,
+                                    struct ct_module **found)
+{
+    for (guint i = 0; i < trace->modules->len; i++)
+        found[i] = &module_of(modules, trace->modules->pdata[i])->shown;
+    if (modules->search->skips_names)
+        return NULL;
+    for (guint i = 0; i < trace->trees->len; i++)
+        gather_addresses(trace, trace->trees->pdata[i], found);
+
+    struct ct_error *error = NULL;
+    for (guint i = 0; !error && i < trace->modules->len; i++) {
+        const struct ct_trace_module *loaded = trace->modules->pdata[i];
+        error = name_pending(modules, (struct module *)found[i], trace, loaded->sealed);
+    }
+    return error;
+}
+
+void ct_modules_finish(struct ct_modules *modules)
+{
+    bool has_stored = false;
+    for (guint i = 0; i < modules->list->len; i++) {
+        struct module *module = modules->list->pdata[i];
+        close_binary(modules, module);
+        if (module->has_news)
+            ct_name_cache_store(&module->shown.layout, module->cached);
+        has_stored |= module->has_news;
+        module->has_news = false;
+        g_clear_pointer(&module->cached, ct_name_table_destroy);
+    }
+    if (has_stored)
+        ct_name_cache_trim();
+}

@@ -1,0 +1,52 @@
+// The executables and libraries of some traces, and the names of their addresses. Names come from
+// a trace's seal, else from the very build that ran, else from the cache; never from another build.
+#ifndef CT_MODULES_H
+#define CT_MODULES_H
+
+#include "trace/trace.h"
+
+struct ct_module_search {
+    const char *exe;     // The main binary, or NULL for where it ran.
+    const char *sysroot; // Or NULL.
+    bool skips_names;    // Look for nothing: every address stays MODULE+OFFSET.
+};
+
+enum ct_name_origin {
+    CT_NAMES_SEALED = 1 << 0,
+    CT_NAMES_BINARY = 1 << 1,
+    CT_NAMES_CACHED = 1 << 2,
+};
+
+/** One build at one path, however many traces and loads it appears in. */
+struct ct_module {
+    uint32_t position; // In the list of all.
+    char *name;        // Printable; the path's last component.
+    char *path;        // Raw; where it ran.
+    char *found_path;  // Raw; where this machine has that build. NULL if not found or not needed.
+    struct ct_format_module layout;
+    unsigned origins; // enum ct_name_origin
+    char *problem;    // Raw: why some addresses have no names, and the remedy. Or NULL.
+    char *complaint;  // Raw: what is wrong with its debug information. Or NULL.
+    struct ct_name_table *names;
+};
+
+struct ct_modules;
+
+/** `search` must outlive the result. */
+struct ct_modules *ct_modules_create(const struct ct_module_search *search);
+void ct_modules_destroy(struct ct_modules *modules); // Accepts NULL.
+CT_DEFINE_SCOPED(ct_modules)
+
+GPtrArray *ct_modules_list(const struct ct_modules *modules); // Of struct ct_module; borrowed.
+
+/**
+ * Puts every function address of `trace` in its module's `names`, unless there is a `problem`.
+ * `found` gets a module for each of the trace's. Fails only if the requested `exe` is no good.
+ */
+struct ct_error *ct_modules_resolve(struct ct_modules *modules, const struct ct_trace *trace,
+                                    struct ct_module **found);
+
+/** Closes the binaries and stores what they gave in the cache. */
+void ct_modules_finish(struct ct_modules *modules);
+
+#endif

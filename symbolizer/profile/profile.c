@@ -1,0 +1,263 @@
+// Reads the traces one by one into a profile.
+#include "profile/builder.h"
+
+#include "base/text.h"
+#include "profile/threads.h"
+#include "symbols/source_path.h"
+
+#include <inttypes.h>
+
+/** A trace, with the function of each node of each tree. */
+struct named_trace {
+    struct ct_trace *trace;
+    GPtrArray *functions;
+};
+
+static void named_trace_deinit(struct named_trace *named)
+{
+    g_clear_pointer(&named->trace, ct_trace_destroy);
+    g_clear_pointer(&named->functions, g_ptr_array_unref);
+}
+
+static struct ct_function **name_nodes(struct ct_functions *known, const struct ct_trace *trace,
+                                       const struct ct_trace_tree *tree,
+                                       struct ct_module *const *modules)
+{
+    struct ct_function **functions = g_new0(struct ct_function *, tree->nodes->len);
+    for (guint i = 1; i < tree->nodes->len; i++) {
+        const struct ct_format_node *node = &ct_trace_nodes(tree)[i];
+        if (node->kind == CT_NODE_HUB && node->function == 0)
+            continue;
+        uint32_t position = ct_trace_module_position(trace, node->module);
+        bool has_module = position != CT_INDEX_NONE;
+        functions[i] = ct_functions_at(
+            known, has_module ? modules[position] : NULL,
+            ct_trace_link_address(trace, has_module ? trace->modules->pdata[position] : NULL,
+                                  node->function));
+    }
+    return functions;
+}
+
+static struct ct_error *read_named(struct ct_profile_store *store, const char *path,
+                                   struct named_trace *named)
+{
+    named_trace_deinit(named);
+    struct ct_error *error = ct_trace_create(path, &named->trace);
+    if (error)
+        return error;
+    const struct ct_trace *trace = named->trace;
+    g_autofree struct ct_module **modules = g_new(struct ct_module *, trace->modules->len);
+    if ((error = ct_modules_resolve(store->modules, trace, modules)))
+        return error;
+    named->functions = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < trace->trees->len; i++)
+        g_ptr_array_add(named->functions, (void *)name_nodes(store->functions, trace,
+                                                             trace->trees->pdata[i], modules));
+    return NULL;
+}
+
+static bool is_chosen(const struct ct_trace_tree *tree, const char *const *arguments, bool *is_used)
+{
+    bool chosen = !arguments || !*arguments;
+    for (size_t i = 0; arguments && arguments[i]; i++)
+        if (ct_thread_matches(tree, arguments[i]))
+            chosen = is_used[i] = true;
+    return chosen;
+}
+
+static struct ct_error *add_trace(struct ct_builder *builder, const struct named_trace *named,
+                                  bool *is_thread_found, double *all_ns)
+{
+    struct ct_profile *profile = builder->profile;
+    const struct ct_trace *trace = named->trace;
+    struct ct_run *run = ct_run_create(trace);
+    g_ptr_array_add(profile->runs, run);
+
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL); // By tree.
+    for (guint i = 0; i < trace->trees->len; i++) {
+        struct ct_trace_tree *tree = trace->trees->pdata[i];
+        struct ct_function *const *functions = named->functions->pdata[i];
+        struct ct_thread *thread = g_hash_table_lookup(threads, tree->host);
+        if (!tree->host && is_chosen(tree, builder->request->threads, is_thread_found)) {
+            thread = ct_thread_create(run, trace, tree, functions);
+            g_ptr_array_add(profile->threads, thread);
+            g_hash_table_insert(threads, tree, thread);
+        }
+        if (!thread)
+            continue;
+
+        __attribute__((cleanup(ct_tree_times_deinit))) struct ct_tree_times times;
+        ct_tree_times_init(&times, trace, tree);
+        *all_ns += times.total_ns;
+        if (*all_ns >= 0x1p62)
+            return ct_fail(CT_FAULT_CORRUPT,
+                           "%s: damaged (its times add up to centuries); run the program again",
+                           trace->path);
+        profile->profiler_ns += times.profiler_ns;
+        ct_builder_merge(builder, &times, functions, thread);
+    }
+    return NULL;
+}
+
+/** A profile in which nothing has a name is of no use, unless the user asks for one. */
+static struct ct_error *check_names(const struct ct_builder *builder)
+{
+    const struct ct_module *lacking = NULL;
+    for (guint i = 0; i < builder->profile->modules->len; i++) {
+        const struct ct_module *module = builder->profile->modules->pdata[i];
+        if (module->origins)
+            return NULL;
+        if (module->problem && !lacking)
+            lacking = module;
+    }
+    if (!lacking || builder->request->allows_nameless)
+        return NULL;
+    return ct_fail(CT_FAULT_MISSING, "%s (or do without names: --names address)", lacking->problem);
+}
+
+static struct ct_error *select_functions(struct ct_builder *builder)
+{
+    const GPtrArray *known = ct_functions_list(builder->profile->store->functions);
+    struct ct_error *error = ct_selection_init(&builder->focus, builder->request->focus, known);
+    return error ? ct_error_about("--focus", error)
+                 : ct_error_about("--hide",
+                                  ct_selection_init(&builder->hide, builder->request->hide, known));
+}
+
+static struct ct_error *add_traces(struct ct_builder *builder)
+{
+    const struct ct_profile_request *request = builder->request;
+    struct ct_profile_store *store = builder->profile->store;
+    __attribute__((cleanup(named_trace_deinit))) struct named_trace named = { 0 };
+    struct ct_error *error = NULL;
+
+    // What an argument means depends on every function, so filters need them all first.
+    bool filters = request->focus || request->hide;
+    size_t trace_count = g_strv_length((char **)request->traces);
+    for (size_t i = 0; !error && filters && i < trace_count; i++)
+        error = read_named(store, request->traces[i], &named);
+    if (error || (error = check_names(builder)) || (error = select_functions(builder)))
+        return error;
+
+    size_t thread_count = request->threads ? g_strv_length((char **)request->threads) : 0;
+    g_autofree bool *is_thread_found = g_new0(bool, thread_count + 1);
+    double all_ns = 0;
+    for (size_t i = 0; i < trace_count; i++) {
+        bool is_at_hand = filters && trace_count == 1;
+        if ((!is_at_hand && (error = read_named(store, request->traces[i], &named))) ||
+            (error = add_trace(builder, &named, is_thread_found, &all_ns)))
+            return error;
+    }
+    for (size_t i = 0; i < thread_count; i++)
+        if (!is_thread_found[i])
+            return ct_fail(CT_FAULT_MISSING,
+                           "--thread: no thread is called '%s'; `calltick info` lists them",
+                           request->threads[i]);
+    return check_names(builder);
+}
+
+__attribute__((format(printf, 2, 3))) static void warn(struct ct_profile *profile,
+                                                       const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(profile->warnings, ct_text_printable(raw));
+}
+
+static void gather_warnings(const struct ct_builder *builder)
+{
+    struct ct_profile *profile = builder->profile;
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct ct_module *module = profile->modules->pdata[i];
+        if (module->problem)
+            warn(profile, "no names for %s: %s", module->name, module->problem);
+        if (module->complaint)
+            warn(profile, "%s", module->complaint);
+    }
+    for (guint i = 0; i < profile->runs->len; i++) {
+        const struct ct_run *run = profile->runs->pdata[i];
+        if (run->is_partial)
+            warn(profile, "%s is cut short: calls and time are missing", run->path);
+        if (run->header.troubles & CT_TROUBLE_FILE)
+            warn(profile, "%s could not grow: paths first taken after that were not recorded",
+                 run->path);
+        if (run->header.lost_calls || (run->header.troubles & CT_TROUBLE_MEMORY))
+            warn(profile, "%s: %s%s%" PRIu32 " calls were not recorded", run->path,
+                 run->header.troubles & CT_TROUBLE_MEMORY ? "memory ran out, and " : "",
+                 run->header.lost_calls > INT32_MAX ? "over " : "", run->header.lost_calls);
+    }
+    if (builder->has_guessed_filter)
+        warn(profile, "calls past the path budget have no paths: --focus leaves out their counts, "
+                      "and --hide gives them to the most frequent caller");
+}
+
+static struct ct_profile *empty_profile(const struct ct_profile_request *request)
+{
+    struct ct_profile_store *store = g_new(struct ct_profile_store, 1);
+    store->search = request->search;
+    store->modules = ct_modules_create(&store->search);
+    store->functions = ct_functions_create(request->source_map);
+
+    struct ct_profile *profile = g_new(struct ct_profile, 1);
+    *profile = (struct ct_profile){
+        .runs = g_ptr_array_new_with_free_func(ct_run_destroy),
+        .threads = g_ptr_array_new_with_free_func(ct_thread_destroy),
+        .modules = ct_modules_list(store->modules),
+        .functions = g_ptr_array_new(),
+        .edges = g_array_new(FALSE, FALSE, sizeof(struct ct_edge)),
+        .paths = g_array_new(FALSE, TRUE, sizeof(struct ct_path)),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
+        .store = store,
+    };
+    g_array_set_size(profile->paths, 1);
+    return profile;
+}
+
+static void builder_deinit(struct ct_builder *builder)
+{
+    ct_selection_deinit(&builder->focus);
+    ct_selection_deinit(&builder->hide);
+    ct_index_deinit(&builder->path_index);
+    ct_index_deinit(&builder->edge_index);
+    g_clear_pointer(&builder->notes, g_array_unref);
+}
+
+struct ct_error *ct_profile_create(const struct ct_profile_request *request,
+                                   struct ct_profile **out)
+{
+    struct ct_error *error = NULL;
+    for (const char *const *rule = request->source_map; !error && rule && *rule; rule++)
+        error = ct_source_map_check(*rule);
+    if (error)
+        return error;
+
+    SCOPED(ct_profile) *profile = empty_profile(request);
+    __attribute__((cleanup(builder_deinit))) struct ct_builder builder = { .profile = profile,
+                                                                           .request = request };
+    error = add_traces(&builder);
+    ct_modules_finish(profile->store->modules);
+    if (error)
+        return error;
+    ct_builder_sum_up(&builder);
+    gather_warnings(&builder);
+    *out = g_steal_pointer(&profile);
+    return NULL;
+}
+
+void ct_profile_destroy(struct ct_profile *profile)
+{
+    if (!profile)
+        return;
+    g_ptr_array_unref(profile->runs);
+    g_ptr_array_unref(profile->threads);
+    g_ptr_array_unref(profile->functions);
+    g_array_unref(profile->edges);
+    g_array_unref(profile->paths);
+    g_ptr_array_unref(profile->warnings);
+    ct_functions_destroy(profile->store->functions);
+    ct_modules_destroy(profile->store->modules);
+    g_free(profile->store);
+    g_free(profile);
+}

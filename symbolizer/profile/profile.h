@@ -1,0 +1,140 @@
+// The one model that every view reads: traces summed into functions, edges, paths and threads.
+//
+// Times are wall time less the profiler's own. Self times add up to `total_ns` exactly, and the
+// edges into a function add up to its calls and its total. Everything belongs to the profile and
+// is read-only. Strings are printable UTF-8 unless they are called raw.
+#ifndef CT_PROFILE_H
+#define CT_PROFILE_H
+
+#include "base/error.h"
+#include "base/scoped.h"
+#include "core/format.h"
+#include "profile/duration.h"
+#include "profile/modules.h"
+
+#include <glib.h>
+
+#define CT_PATHLESS_NAME "[past the path budget]"
+
+/** Lists are ended by NULL, or are NULL. */
+struct ct_profile_request {
+    const char *const *traces;
+    struct ct_module_search search;
+    const char *const *source_map; // OLD=NEW
+    const char *const *threads;    // Names, patterns with * or ids. Other threads are left out.
+    const char *const *focus;      // Only these functions, as roots, and what they call.
+    const char *const *hide;       // Their self time goes to their callers; their callees stay.
+    bool allows_nameless;          // Succeed even if no binary can be used.
+};
+
+/** Of single calls, in nanoseconds. */
+struct ct_extremes {
+    uint64_t shortest_ns; // Above `longest_ns` while nothing is known.
+    uint64_t longest_ns;
+    bool is_partial;  // Some calls were not timed or are still open: these are only bounds.
+    bool is_estimate; // A sampled share of hooks was taken out.
+};
+
+struct ct_function {
+    uint32_t id; // Below the profile's `function_id_limit`. Filters do not change it.
+    uint32_t line;
+    const char *name;   // Whole. MODULE+0xOFFSET if the address belongs to no known function.
+    const char *file;   // After --source-map; NULL if unknown.
+    const char *source; // The same, raw, for opening it.
+    GStrv other_names;  // Of functions that the linker folded into this one, or NULL.
+    const struct ct_module *module; // NULL if it lay in none.
+    uint64_t address;               // Link address of its entry.
+
+    uint64_t calls;
+    struct ct_time self;
+    struct ct_time total; // Counts recursive calls once.
+    struct ct_extremes extremes;
+    bool is_recursive;
+    bool is_listed; // In `functions`. A thread's stack also shows those that filters left out.
+};
+
+struct ct_edge {
+    const struct ct_function *caller; // NULL: no profiled caller, as for main.
+    const struct ct_function *callee;
+    uint64_t calls;
+    struct ct_time total; // Of the calls whose callee was not already active.
+};
+
+/** A node of the call tree. Path 0 is the root, has no function, and means "none" in links. */
+struct ct_path {
+    const struct ct_function *function;
+    uint32_t parent; // Lower than this path's own position.
+    uint32_t first_child;
+    uint32_t next_sibling;
+    bool is_recursive; // The function is also an ancestor's, under which its callees may hang.
+    uint64_t calls;    // 0 if the call was already open when recording began.
+    struct ct_time self;
+    struct ct_time total; // Self, the children's totals and `pathless_ns`.
+    uint64_t pathless_ns; // In calls made from here past the path budget, which have no paths.
+};
+
+/** One trace. */
+struct ct_run {
+    char *path; // Raw.
+    char *program;
+    GStrv command;
+    struct ct_format_header header;
+    uint64_t wall_ns;
+    bool is_running;
+    bool is_partial; // It has ended, yet the file lacks something.
+};
+
+struct ct_thread {
+    const struct ct_run *run;
+    const char *name; // May be empty.
+    uint64_t id;      // Of the latest, if it stands for several.
+    uint64_t count;   // Threads that ran one after another may share a record.
+    uint32_t flags;   // enum ct_tree_flag
+    uint64_t wall_ns;
+    uint64_t total_ns; // Its part of the profile's.
+    uint64_t calls;
+    const struct ct_function *busiest; // With the most self time, or NULL.
+    // Where it was last, outermost first, with recursion folded. NULL stands for frames past the
+    // path budget.
+    const struct ct_function **stack;
+    uint32_t stack_depth;
+    char **stack_names; // The same, with "..." for NULL; ended by NULL.
+};
+
+struct ct_profile {
+    GPtrArray *runs;      // struct ct_run, as requested
+    GPtrArray *threads;   // struct ct_thread
+    GPtrArray *modules;   // struct ct_module
+    GPtrArray *functions; // struct ct_function, by rising id
+    GArray *edges;        // struct ct_edge
+    GArray *paths;        // struct ct_path
+    GPtrArray *warnings;  // What the user must know to trust the figures, a sentence each.
+    uint32_t function_id_limit;
+
+    uint64_t total_ns;
+    uint64_t calls;
+    uint64_t pathless_calls; // Those of `calls` that are in no path.
+    // Of the chosen threads, whatever is focused or hidden.
+    uint64_t recorded_calls;
+    uint64_t profiler_ns;
+
+    struct ct_profile_store *store;
+};
+
+/** Holds one trace in memory at a time, and opens each binary once. */
+struct ct_error *ct_profile_create(const struct ct_profile_request *request,
+                                   struct ct_profile **out);
+void ct_profile_destroy(struct ct_profile *profile); // Accepts NULL.
+CT_DEFINE_SCOPED(ct_profile)
+
+/** The listed functions that a user's argument means, in an array for the caller to unref. */
+struct ct_error *ct_profile_find(const struct ct_profile *profile, const char *argument,
+                                 GPtrArray **functions);
+
+static inline const struct ct_path *ct_profile_path(const struct ct_profile *profile,
+                                                    uint32_t position)
+{
+    return &g_array_index(profile->paths, struct ct_path, position);
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "profile/selection.h"
+
+#include <string.h>
+
+// Below every match by name, since * is also part of names such as operator*.
+enum {
+    RANK_PATTERN = 1
+};
+
+static int rank_name(const struct ct_name *name, const char *argument)
+{
+    enum ct_name_match match = ct_name_match(name, argument);
+    if (match != CT_NAME_DIFFERENT)
+        return RANK_PATTERN + (int)match;
+    if (!strchr(argument, '*'))
+        return 0;
+    g_autofree char *shortened = ct_name_shorten(name);
+    return g_pattern_match_simple(argument, shortened) ? RANK_PATTERN : 0;
+}
+
+static int rank_function(const struct ct_function *function, const char *argument)
+{
+    struct ct_name name = ct_function_name(function);
+    int best = rank_name(&name, argument);
+    for (char **other = function->other_names; other && *other; other++) {
+        name.whole = *other;
+        int rank = rank_name(&name, argument);
+        best = MAX(best, rank);
+    }
+    return best;
+}
+
+static struct ct_error *no_such_function(const GPtrArray *functions, const char *argument)
+{
+    for (guint i = 0; *argument && i < functions->len; i++) {
+        struct ct_name name = ct_function_name(functions->pdata[i]);
+        g_autofree char *shortened =
+            strcasestr(name.whole, argument) ? ct_name_shorten(&name) : NULL;
+        if (shortened && strcasestr(shortened, argument))
+            return ct_fail(CT_FAULT_MISSING,
+                           "no function '%s' was recorded; did you mean '%s'? A * matches anything",
+                           argument, shortened);
+    }
+    return ct_fail(CT_FAULT_MISSING,
+                   "no function '%s' was recorded; `calltick report --limit 0` lists them all",
+                   argument);
+}
+
+static struct ct_error *find_best(const GPtrArray *functions, const char *argument, GPtrArray **out)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    int best = RANK_PATTERN;
+    for (guint i = 0; i < functions->len; i++) {
+        int rank = rank_function(functions->pdata[i], argument);
+        if (rank > best)
+            g_ptr_array_set_size(found, 0);
+        best = MAX(best, rank);
+        if (rank == best)
+            g_ptr_array_add(found, functions->pdata[i]);
+    }
+    if (found->len == 0)
+        return no_such_function(functions, argument);
+    *out = g_steal_pointer(&found);
+    return NULL;
+}
+
+struct ct_error *ct_profile_find(const struct ct_profile *profile, const char *argument,
+                                 GPtrArray **functions)
+{
+    return find_best(profile->functions, argument, functions);
+}
+
+struct ct_error *ct_selection_init(struct ct_selection *selection, const char *const *arguments,
+                                   const GPtrArray *functions)
+{
+    selection->is_selected = g_array_new(FALSE, TRUE, sizeof(bool));
+    for (; arguments && *arguments; arguments++) {
+        g_autoptr(GPtrArray) found = NULL;
+        struct ct_error *error = find_best(functions, *arguments, &found);
+        if (error)
+            return error;
+        g_array_set_size(selection->is_selected, functions->len);
+        for (guint i = 0; i < found->len; i++) {
+            const struct ct_function *function = found->pdata[i];
+            g_array_index(selection->is_selected, bool, function->id) = true;
+        }
+    }
+    return NULL;
+}
+
+void ct_selection_deinit(struct ct_selection *selection)
+{
+    g_clear_pointer(&selection->is_selected, g_array_unref);
+}

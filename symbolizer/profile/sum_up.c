@@ -1,0 +1,121 @@
+// Derives the totals of paths, functions and edges once every tree has been merged.
+#include "profile/builder.h"
+
+static struct ct_function *writable(const struct ct_function *function)
+{
+    return (struct ct_function *)function;
+}
+
+struct ct_edge *ct_builder_edge(struct ct_builder *builder, const struct ct_function *caller,
+                                const struct ct_function *callee)
+{
+    GArray *edges = builder->profile->edges;
+    uint64_t key = ct_index_pair(caller ? caller->id : CT_INDEX_NONE, callee->id);
+    uint32_t position = ct_index_intern(&builder->edge_index, key, edges->len);
+    if (position == edges->len) {
+        struct ct_edge edge = { .caller = caller, .callee = callee };
+        g_array_append_val(edges, edge);
+    }
+    return &g_array_index(edges, struct ct_edge, position);
+}
+
+static void link_and_total(struct ct_path *paths, uint32_t count)
+{
+    for (uint32_t i = count - 1; i > 0; i--) {
+        struct ct_path *parent = &paths[paths[i].parent];
+        paths[i].total.ns += paths[i].self.ns + paths[i].pathless_ns;
+        parent->total.ns += paths[i].total.ns;
+        paths[i].next_sibling = parent->first_child;
+        parent->first_child = i;
+    }
+    paths[0].total.ns += paths[0].pathless_ns;
+}
+
+// The trace's own flags would not do: clones have been joined and hidden calls taken out since.
+static void total_functions(struct ct_path *paths, uint32_t function_id_limit)
+{
+    g_autofree uint32_t *active = g_new0(uint32_t, function_id_limit + 1);
+    for (uint32_t at = paths[0].first_child; at;) {
+        struct ct_function *function = writable(paths[at].function);
+        paths[at].is_recursive = active[function->id]++ > 0;
+        if (paths[at].is_recursive)
+            function->is_recursive = true;
+        else
+            ct_time_add(&function->total, paths[at].total);
+
+        uint32_t next = paths[at].first_child;
+        for (; !next && at; at = paths[at].parent) {
+            active[paths[at].function->id]--;
+            next = paths[at].next_sibling;
+        }
+        at = next;
+    }
+}
+
+/** Pathless totals are scaled, so they can stray below a function's self time or above all time. */
+static void total_pathless_edges(struct ct_profile *profile)
+{
+    struct ct_edge *edges = (struct ct_edge *)(void *)profile->edges->data;
+    for (guint i = 0; i < profile->edges->len; i++) {
+        struct ct_function *callee = writable(edges[i].callee);
+        edges[i].total.ns = MIN(edges[i].total.ns, profile->total_ns - callee->total.ns);
+        ct_time_add(&callee->total, edges[i].total);
+        callee->is_recursive |= edges[i].caller == callee;
+    }
+    for (guint i = 0; i < profile->edges->len; i++) {
+        struct ct_function *callee = writable(edges[i].callee);
+        if (callee->total.ns < callee->self.ns && edges[i].caller != callee) {
+            edges[i].total.ns += callee->self.ns - callee->total.ns;
+            callee->total.ns = callee->self.ns;
+        }
+    }
+}
+
+static void add_path_edges(struct ct_builder *builder, const struct ct_path *paths, uint32_t count)
+{
+    ct_index_reserve(&builder->edge_index, count);
+    for (uint32_t i = 1; i < count; i++) {
+        struct ct_edge *edge =
+            ct_builder_edge(builder, paths[paths[i].parent].function, paths[i].function);
+        edge->calls += paths[i].calls;
+        if (!paths[i].is_recursive)
+            ct_time_add(&edge->total, paths[i].total);
+    }
+}
+
+static void settle_extremes(struct ct_function *function)
+{
+    struct ct_extremes *extremes = &function->extremes;
+    uint64_t total_ns = function->total.ns;
+    if (function->calls == 1) {
+        *extremes =
+            (struct ct_extremes){ total_ns, total_ns, false, ct_time_is_estimate(function->total) };
+    } else if (function->calls > 1) {
+        extremes->longest_ns = CLAMP(extremes->longest_ns, total_ns / function->calls, total_ns);
+        extremes->shortest_ns = MIN(extremes->shortest_ns, extremes->longest_ns);
+    }
+}
+
+void ct_builder_sum_up(struct ct_builder *builder)
+{
+    struct ct_profile *profile = builder->profile;
+    const GPtrArray *known = ct_functions_list(profile->store->functions);
+    struct ct_path *paths = (struct ct_path *)(void *)profile->paths->data;
+    ct_index_deinit(&builder->path_index);
+
+    link_and_total(paths, profile->paths->len);
+    profile->total_ns = paths[0].total.ns;
+    profile->function_id_limit = known->len;
+    total_functions(paths, known->len);
+    total_pathless_edges(profile);
+    add_path_edges(builder, paths, profile->paths->len);
+
+    for (guint i = 0; i < known->len; i++) {
+        struct ct_function *function = known->pdata[i];
+        if (!function->is_listed)
+            continue;
+        settle_extremes(function);
+        profile->calls += function->calls;
+        g_ptr_array_add(profile->functions, function);
+    }
+}

@@ -1,0 +1,108 @@
+#include "profile/threads.h"
+
+#include "base/text.h"
+#include "profile/tree_times.h"
+#include "symbols/source_path.h"
+
+#include <string.h>
+
+static const char *program_path(const struct ct_trace *trace)
+{
+    for (guint i = 0; i < trace->modules->len; i++) {
+        const struct ct_trace_module *module = trace->modules->pdata[i];
+        if (module->layout.flags & CT_MODULE_MAIN)
+            return module->path;
+    }
+    return trace->command->len ? trace->command->pdata[0] : "?";
+}
+
+struct ct_run *ct_run_create(const struct ct_trace *trace)
+{
+    struct ct_run *run = g_new(struct ct_run, 1);
+    *run = (struct ct_run){
+        .path = g_strdup(trace->path),
+        .program = ct_text_printable(ct_source_path_base(program_path(trace))),
+        .command = g_new0(char *, trace->command->len + 1),
+        .header = trace->header,
+        .wall_ns = ct_trace_ticks_to_ns(trace, trace->end_ticks - trace->header.start_ticks),
+        .is_running = trace->is_running,
+        .is_partial = trace->is_partial && !trace->is_running,
+    };
+    for (guint i = 0; i < trace->command->len; i++)
+        run->command[i] = ct_text_printable(trace->command->pdata[i]);
+    return run;
+}
+
+void ct_run_destroy(void *data)
+{
+    struct ct_run *run = data;
+    g_free(run->path);
+    g_free(run->program);
+    g_strfreev(run->command);
+    g_free(run);
+}
+
+static void set_stack(struct ct_thread *thread, const struct ct_trace_tree *tree,
+                      struct ct_function *const *functions)
+{
+    const struct ct_format_node *nodes = ct_trace_nodes(tree);
+    uint32_t current = tree->state.current >> CT_MARK_BITS;
+    uint32_t innermost = ct_tree_innermost_path(tree);
+    uint32_t path_depth = 0;
+    for (uint32_t at = innermost; at; at = nodes[at].parent)
+        path_depth++;
+
+    bool is_pathless = nodes[current].kind == CT_NODE_PATHLESS;
+    thread->stack_depth = path_depth + (is_pathless ? 2 : 0);
+    thread->stack = g_new0(const struct ct_function *, thread->stack_depth + 1);
+    if (is_pathless)
+        thread->stack[path_depth + 1] = functions[current];
+    for (uint32_t at = innermost; at; at = nodes[at].parent)
+        thread->stack[--path_depth] = functions[at];
+
+    thread->stack_names = g_new0(char *, thread->stack_depth + 1);
+    for (uint32_t i = 0; i < thread->stack_depth; i++)
+        thread->stack_names[i] = (char *)(thread->stack[i] ? thread->stack[i]->name : "...");
+}
+
+struct ct_thread *ct_thread_create(const struct ct_run *run, const struct ct_trace *trace,
+                                   const struct ct_trace_tree *tree,
+                                   struct ct_function *const *functions)
+{
+    const struct ct_format_tree *state = &tree->state;
+    uint64_t ticks = state->lived_ticks;
+    if (!(state->flags & CT_TREE_ENDED) && trace->end_ticks > state->start_ticks)
+        ticks += trace->end_ticks - state->start_ticks;
+
+    struct ct_thread *thread = g_new(struct ct_thread, 1);
+    *thread = (struct ct_thread){
+        .run = run,
+        .name = ct_text_printable(state->name),
+        .id = state->thread_id,
+        .count = MAX(state->thread_count, 1),
+        .flags = state->flags,
+        .wall_ns = ct_trace_ticks_to_ns(trace, ticks),
+    };
+    set_stack(thread, tree, functions);
+    return thread;
+}
+
+void ct_thread_destroy(void *data)
+{
+    struct ct_thread *thread = data;
+    g_free((char *)thread->name);
+    g_free((void *)thread->stack);
+    g_free((void *)thread->stack_names);
+    g_free(thread);
+}
+
+bool ct_thread_matches(const struct ct_trace_tree *tree, const char *argument)
+{
+    guint64 id;
+    if (g_ascii_string_to_unsigned(argument, 10, 0, G_MAXUINT64, &id, NULL) &&
+        id == tree->state.thread_id)
+        return true;
+    g_autofree char *name = ct_text_printable(tree->state.name);
+    return g_pattern_match_simple(argument, name) ||
+           (strcmp(argument, "main") == 0 && (tree->state.flags & CT_TREE_MAIN));
+}

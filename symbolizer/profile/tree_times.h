@@ -1,0 +1,38 @@
+// The times of one tree's nodes in nanoseconds, before any names or filters.
+#ifndef CT_TREE_TIMES_H
+#define CT_TREE_TIMES_H
+
+#include "profile/profile.h"
+#include "trace/trace.h"
+
+struct ct_node_times {
+    struct ct_time self;
+    struct ct_time total; // In a pathless node: of the calls whose callee was not already active.
+    uint64_t pathless_ns; // In the pathless calls made from this path.
+    uint64_t hooks_ns;    // Taken out of `total`.
+    uint64_t seen_ns;     // The longest that the ticker saw one call last.
+    bool is_open;
+};
+
+struct ct_tree_times {
+    const struct ct_trace_tree *tree;
+    struct ct_node_times *nodes;
+    double ns_per_fine_tick;
+    uint64_t profiler_ns;
+    double total_ns; // Not bounded, unlike the others: a damaged trace shows here.
+};
+
+void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trace,
+                        const struct ct_trace_tree *tree);
+void ct_tree_times_deinit(struct ct_tree_times *times);
+
+/** Widens `extremes` to cover the calls of one node. */
+void ct_tree_times_widen(const struct ct_tree_times *times, uint32_t node,
+                         struct ct_extremes *extremes);
+
+/** The innermost open call that has a path, or the root. */
+uint32_t ct_tree_innermost_path(const struct ct_trace_tree *tree);
+
+uint64_t ct_trace_ticks_to_ns(const struct ct_trace *trace, uint64_t ticks);
+
+#endif

@@ -1,0 +1,10 @@
+add_library(calltick_trace STATIC
+    cursor.c
+    folder.c
+    layout.c
+    liveness.c
+    name_table.c
+    rewrite.c
+    trace.c
+)
+target_link_libraries(calltick_trace PUBLIC calltick_base)

@@ -1,0 +1,81 @@
+#include "trace/cursor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct ct_error *ct_cursor_create(const char *path, struct ct_cursor **out)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return ct_fail(errno == ENOENT ? CT_FAULT_MISSING : CT_FAULT_IO, "%s", g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return ct_fail(CT_FAULT_IO, "not a regular file");
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return ct_fail(CT_FAULT_IO, "%s", g_strerror(errno));
+
+    struct ct_cursor *cursor = g_new0(struct ct_cursor, 1);
+    cursor->descriptor = descriptor;
+    cursor->status = status;
+    cursor->end = (uint64_t)status.st_size;
+    *out = cursor;
+    return NULL;
+}
+
+void ct_cursor_destroy(struct ct_cursor *cursor)
+{
+    if (cursor)
+        close(cursor->descriptor);
+    g_free(cursor);
+}
+
+static bool has_bytes(const struct ct_cursor *cursor, size_t size_bytes)
+{
+    return cursor->offset <= cursor->end && size_bytes <= cursor->end - cursor->offset;
+}
+
+static bool move_window(struct ct_cursor *cursor)
+{
+    ssize_t got = TEMP_FAILURE_RETRY(
+        pread(cursor->descriptor, cursor->window, sizeof cursor->window, (off_t)cursor->offset));
+    if (got < 0)
+        cursor->failure = errno;
+    cursor->window_offset = cursor->offset;
+    cursor->window_bytes = (size_t)MAX(got, 0);
+    return got > 0;
+}
+
+bool ct_cursor_read_bytes(struct ct_cursor *cursor, size_t size_bytes, void *bytes)
+{
+    if (!has_bytes(cursor, size_bytes))
+        return false;
+    for (size_t done = 0; done < size_bytes;) {
+        // A piece never straddles two reads, between which a live trace's number could change.
+        size_t piece = MIN(size_bytes - done, sizeof cursor->window);
+        bool is_in_window = cursor->offset >= cursor->window_offset &&
+                            cursor->offset + piece <= cursor->window_offset + cursor->window_bytes;
+        if (!is_in_window && (!move_window(cursor) || cursor->window_bytes < piece))
+            return false;
+        memcpy((uint8_t *)bytes + done, cursor->window + (cursor->offset - cursor->window_offset),
+               piece);
+        cursor->offset += piece;
+        done += piece;
+    }
+    return true;
+}
+
+bool ct_cursor_read_record(struct ct_cursor *cursor, const struct ct_layout *layout,
+                           size_t stored_bytes, void *record)
+{
+    size_t known_bytes = MIN(stored_bytes, layout->size_bytes);
+    if (!has_bytes(cursor, stored_bytes) || !ct_cursor_read_bytes(cursor, known_bytes, record))
+        return false;
+    memset((uint8_t *)record + known_bytes, 0, layout->size_bytes - known_bytes);
+    cursor->offset += stored_bytes - known_bytes;
+    if (cursor->swaps)
+        ct_layout_swap(layout, record);
+    return true;
+}

@@ -1,0 +1,38 @@
+// The one way in which bytes leave a trace file: bounded, and in this machine's byte order.
+// It reads through a small window, so the file may be huge, or change or shrink meanwhile.
+#ifndef CT_CURSOR_H
+#define CT_CURSOR_H
+
+#include "base/error.h"
+#include "base/scoped.h"
+#include "trace/layout.h"
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+struct ct_cursor {
+    int descriptor;
+    struct stat status; // When it was opened.
+    bool swaps;         // The file's byte order is not ours. Set by the caller.
+    uint64_t offset;    // Of the next read. The caller may move it anywhere.
+    uint64_t end;       // No read passes this. It starts as the file's size.
+    int failure;        // The errno of a read that failed, or 0.
+
+    uint64_t window_offset;
+    size_t window_bytes;
+    uint8_t window[1 << 15];
+};
+
+/** Opens only regular files. */
+struct ct_error *ct_cursor_create(const char *path, struct ct_cursor **out);
+void ct_cursor_destroy(struct ct_cursor *cursor); // Accepts NULL.
+CT_DEFINE_SCOPED(ct_cursor)
+
+/** False if that many bytes are not there. */
+bool ct_cursor_read_bytes(struct ct_cursor *cursor, size_t size_bytes, void *bytes);
+
+/** Reads a record that takes `stored_bytes` in the file. Fields that it lacks become zero. */
+bool ct_cursor_read_record(struct ct_cursor *cursor, const struct ct_layout *layout,
+                           size_t stored_bytes, void *record);
+
+#endif

@@ -1,0 +1,57 @@
+#include "trace/folder.h"
+
+#include "trace/trace.h"
+
+#include <string.h>
+
+struct found {
+    char *path;
+    uint64_t start_unix_ns;
+};
+
+static int compare_age(const void *left, const void *right)
+{
+    const struct found *a = left, *b = right;
+    if (a->start_unix_ns != b->start_unix_ns)
+        return a->start_unix_ns < b->start_unix_ns ? -1 : 1;
+    return strcmp(a->path, b->path);
+}
+
+// Copying changes a file's time, so that counts only where the header cannot be read.
+static uint64_t start_of(const char *path, const struct stat *status)
+{
+    struct ct_format_header header;
+    struct ct_error *error = ct_trace_peek(path, &header);
+    if (!error)
+        return header.start_unix_ns;
+    ct_error_destroy(error);
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+struct ct_error *ct_folder_list_traces(const char *folder, GPtrArray **paths)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, &failure);
+    if (!entries)
+        return ct_fail(CT_FAULT_IO, "%s", failure->message);
+
+    g_autoptr(GArray) traces = g_array_new(FALSE, FALSE, sizeof(struct found));
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        if (!g_str_has_suffix(name, CT_TRACE_SUFFIX))
+            continue;
+        g_autofree char *path =
+            strcmp(folder, ".") == 0 ? g_strdup(name) : g_build_filename(folder, name, NULL);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+            struct found found = { .start_unix_ns = start_of(path, &status) };
+            found.path = g_steal_pointer(&path);
+            g_array_append_val(traces, found);
+        }
+    }
+    g_array_sort(traces, compare_age);
+
+    *paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < traces->len; i++)
+        g_ptr_array_add(*paths, g_array_index(traces, struct found, i).path);
+    return NULL;
+}

@@ -1,0 +1,74 @@
+#include "trace/layout.h"
+
+#include "core/format.h"
+#include "trace/name_table.h"
+
+#define FIELD(type, field)                                                                      \
+    {                                                                                           \
+        offsetof(struct ct_format_##type, field), sizeof(((struct ct_format_##type *)0)->field) \
+    }
+#define LAYOUT(type)                                                             \
+    const struct ct_layout ct_layout_##type = { sizeof(struct ct_format_##type), \
+                                                G_N_ELEMENTS(type##_fields), type##_fields }
+
+static const struct ct_layout_field header_fields[] = {
+    FIELD(header, byte_order),       FIELD(header, version),       FIELD(header, header_bytes),
+    FIELD(header, machine),          FIELD(header, ending_code),   FIELD(header, troubles),
+    FIELD(header, process_id),       FIELD(header, parent_id),     FIELD(header, start_unix_ns),
+    FIELD(header, ticks_per_second), FIELD(header, start_ticks),   FIELD(header, last_ticks),
+    FIELD(header, used_bytes),       FIELD(header, lost_calls),    FIELD(header, path_budget),
+    FIELD(header, timed_inside),     FIELD(header, timed_outside), FIELD(header, counted_cost),
+};
+LAYOUT(header);
+
+static const struct ct_layout_field chunk_fields[] = {
+    FIELD(chunk, kind),  FIELD(chunk, size_bytes), FIELD(chunk, record_bytes),
+    FIELD(chunk, count), FIELD(chunk, id),         FIELD(chunk, first),
+};
+LAYOUT(chunk);
+
+static const struct ct_layout_field module_fields[] = {
+    FIELD(module, start), FIELD(module, end),           FIELD(module, bias),
+    FIELD(module, flags), FIELD(module, identity_kind), FIELD(module, identity_bytes),
+};
+LAYOUT(module);
+
+static const struct ct_layout_field tree_fields[] = {
+    FIELD(tree, current),     FIELD(tree, owner),       FIELD(tree, stamp),
+    FIELD(tree, stolen),      FIELD(tree, overhead),    FIELD(tree, pathless_clock),
+    FIELD(tree, bridge),      FIELD(tree, node_count),  FIELD(tree, flags),
+    FIELD(tree, host),        FIELD(tree, thread_id),   FIELD(tree, thread_count),
+    FIELD(tree, start_ticks), FIELD(tree, lived_ticks),
+};
+LAYOUT(tree);
+
+static const struct ct_layout_field node_fields[] = {
+    FIELD(node, function),    FIELD(node, parent), FIELD(node, id),       FIELD(node, context),
+    FIELD(node, calls),       FIELD(node, self),   FIELD(node, longest),  FIELD(node, shortest),
+    FIELD(node, timed_calls), FIELD(node, module), FIELD(node, pathless),
+};
+LAYOUT(node);
+
+static const struct ct_layout_field sample_fields[] = {
+    FIELD(sample, tree),    FIELD(sample, node),  FIELD(sample, owner),   FIELD(sample, looks),
+    FIELD(sample, program), FIELD(sample, hooks), FIELD(sample, longest),
+};
+LAYOUT(sample);
+
+static const struct ct_layout_field name_fields[] = {
+    FIELD(name, address), FIELD(name, entry), FIELD(name, name),
+    FIELD(name, file),    FIELD(name, line),  FIELD(name, other_names),
+};
+LAYOUT(name);
+
+void ct_layout_swap(const struct ct_layout *layout, void *record)
+{
+    for (size_t i = 0; i < layout->field_count; i++) {
+        uint8_t *low = (uint8_t *)record + layout->fields[i].offset;
+        for (uint8_t *high = low + layout->fields[i].size_bytes - 1; low < high; low++, high--) {
+            uint8_t byte = *low;
+            *low = *high;
+            *high = byte;
+        }
+    }
+}

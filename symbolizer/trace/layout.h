@@ -1,0 +1,25 @@
+// Where the numbers lie in each record of a trace, so that its byte order can be turned.
+// A field that is added to core/format.h and read on the host gets a line in layout.c.
+#ifndef CT_LAYOUT_H
+#define CT_LAYOUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct ct_layout_field {
+    uint16_t offset;
+    uint16_t size_bytes;
+};
+
+struct ct_layout {
+    size_t size_bytes;
+    size_t field_count;
+    const struct ct_layout_field *fields; // Those wider than a byte.
+};
+
+extern const struct ct_layout ct_layout_header, ct_layout_chunk, ct_layout_module, ct_layout_tree,
+    ct_layout_node, ct_layout_sample, ct_layout_name;
+
+void ct_layout_swap(const struct ct_layout *layout, void *record);
+
+#endif

@@ -1,0 +1,17 @@
+// Whether the program that writes a trace still runs on this machine.
+#ifndef CT_LIVENESS_H
+#define CT_LIVENESS_H
+
+#include "core/format.h"
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/** `status` is that of the trace at `path`. */
+bool ct_liveness_is_running(const struct ct_format_header *header, const char *path,
+                            const struct stat *status);
+
+/** What a running program's clock shows. */
+uint64_t ct_liveness_ticks_now(const struct ct_format_header *header);
+
+#endif

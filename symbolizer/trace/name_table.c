@@ -1,0 +1,155 @@
+#include "trace/name_table.h"
+
+#include "base/index.h"
+
+#include <string.h>
+
+// Also of all references together, so that a small file cannot name one long string endlessly.
+enum {
+    MAX_STRING_BYTES = 128 << 20
+};
+
+struct ct_name_table {
+    GPtrArray *names;
+    struct ct_index by_address;
+    GStringChunk *strings;
+    GPtrArray *blocks; // Strings as they were read, which many names may point into.
+};
+
+struct ct_name_table *ct_name_table_create(void)
+{
+    struct ct_name_table *table = g_new0(struct ct_name_table, 1);
+    table->names = g_ptr_array_new_with_free_func(g_free);
+    table->strings = g_string_chunk_new(4096);
+    table->blocks = g_ptr_array_new_with_free_func(g_free);
+    return table;
+}
+
+void ct_name_table_destroy(struct ct_name_table *table)
+{
+    if (!table)
+        return;
+    g_ptr_array_unref(table->names);
+    ct_index_deinit(&table->by_address);
+    g_string_chunk_free(table->strings);
+    g_ptr_array_unref(table->blocks);
+    g_free(table);
+}
+
+static struct ct_name_entry *place_for(struct ct_name_table *table, uint64_t address)
+{
+    uint32_t index = ct_index_intern(&table->by_address, address, table->names->len);
+    if (index == table->names->len)
+        g_ptr_array_add(table->names, g_new(struct ct_name_entry, 1));
+    return table->names->pdata[index];
+}
+
+void ct_name_table_put(struct ct_name_table *table, const struct ct_name_entry *name)
+{
+    struct ct_name_entry copy = *name;
+    if (name->name)
+        copy.name = g_string_chunk_insert(table->strings, name->name);
+    if (name->file)
+        copy.file = g_string_chunk_insert_const(table->strings, name->file);
+    if (name->other_names)
+        copy.other_names = g_string_chunk_insert(table->strings, name->other_names);
+    *place_for(table, name->address) = copy;
+}
+
+const struct ct_name_entry *ct_name_table_at(const struct ct_name_table *table, uint64_t address)
+{
+    uint32_t index = ct_index_find(&table->by_address, address);
+    return index == CT_INDEX_NONE ? NULL : table->names->pdata[index];
+}
+
+static const char *string_at(const char *strings, uint32_t offset, size_t *referred_bytes)
+{
+    if (!offset)
+        return NULL;
+    *referred_bytes += strlen(strings + offset);
+    return strings + offset;
+}
+
+bool ct_name_table_read(struct ct_name_table *table, struct ct_cursor *cursor,
+                        const struct ct_format_chunk *chunk)
+{
+    uint64_t start = cursor->offset;
+    uint64_t records_bytes = (uint64_t)chunk->count * chunk->record_bytes;
+    uint32_t string_bytes = chunk->first;
+    uint64_t needed_bytes = records_bytes + string_bytes;
+    if (chunk->record_bytes < sizeof(struct ct_format_name) || string_bytes > MAX_STRING_BYTES ||
+        needed_bytes + sizeof *chunk > chunk->size_bytes || start + needed_bytes > cursor->end)
+        return false;
+
+    char *strings = g_malloc0((size_t)string_bytes + 1);
+    g_ptr_array_add(table->blocks, strings);
+    cursor->offset = start + records_bytes;
+    if (!ct_cursor_read_bytes(cursor, string_bytes, strings))
+        return false;
+
+    cursor->offset = start;
+    size_t referred_bytes = 0;
+    for (uint32_t i = 0; i < chunk->count && referred_bytes <= MAX_STRING_BYTES; i++) {
+        struct ct_format_name stored;
+        if (!ct_cursor_read_record(cursor, &ct_layout_name, chunk->record_bytes, &stored) ||
+            MAX(MAX(stored.name, stored.file), stored.other_names) >= string_bytes)
+            return false;
+        *place_for(table, stored.address) = (struct ct_name_entry){
+            .address = stored.address,
+            .entry = stored.entry,
+            .name = string_at(strings, stored.name, &referred_bytes),
+            .file = string_at(strings, stored.file, &referred_bytes),
+            .line = stored.line,
+            .other_names = string_at(strings, stored.other_names, &referred_bytes),
+        };
+    }
+    return referred_bytes <= MAX_STRING_BYTES;
+}
+
+static uint32_t store_string(GByteArray *strings, GHashTable *offsets, const char *text)
+{
+    if (!text)
+        return 0;
+    uint32_t offset = GPOINTER_TO_UINT(g_hash_table_lookup(offsets, text));
+    if (!offset) {
+        offset = strings->len;
+        g_hash_table_insert(offsets, (char *)text, GUINT_TO_POINTER(offset));
+        g_byte_array_append(strings, (const guint8 *)text, (guint)strlen(text) + 1);
+    }
+    return offset;
+}
+
+void ct_name_table_write(const struct ct_name_table *table, uint32_t module_id, bool swaps,
+                         GByteArray *bytes)
+{
+    static const guint8 zeros[CT_CHUNK_ALIGNMENT];
+    g_autoptr(GByteArray) strings = g_byte_array_append(g_byte_array_new(), zeros, 1);
+    g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
+    guint start = bytes->len;
+    g_byte_array_append(bytes, zeros, sizeof(struct ct_format_chunk));
+
+    for (guint i = 0; i < table->names->len; i++) {
+        const struct ct_name_entry *name = table->names->pdata[i];
+        struct ct_format_name stored = { name->address, name->entry, .line = name->line };
+        stored.name = store_string(strings, offsets, name->name);
+        stored.file = store_string(strings, offsets, name->file);
+        stored.other_names = store_string(strings, offsets, name->other_names);
+        if (swaps)
+            ct_layout_swap(&ct_layout_name, &stored);
+        g_byte_array_append(bytes, (const guint8 *)&stored, sizeof stored);
+    }
+    g_byte_array_append(bytes, strings->data, strings->len);
+    g_byte_array_append(bytes, zeros, -strings->len % CT_CHUNK_ALIGNMENT);
+
+    struct ct_format_chunk chunk = {
+        .kind = CT_CHUNK_NAMES,
+        .size_bytes = bytes->len - start,
+        .record_bytes = sizeof(struct ct_format_name),
+        .count = table->names->len,
+        .id = module_id,
+        .first = strings->len,
+    };
+    if (swaps)
+        ct_layout_swap(&ct_layout_chunk, &chunk);
+    memcpy(bytes->data + start, &chunk, sizeof chunk);
+}

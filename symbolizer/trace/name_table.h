@@ -1,0 +1,53 @@
+// Resolved names of one module, as a sealed trace and the cache of names both store them.
+#ifndef CT_NAME_TABLE_H
+#define CT_NAME_TABLE_H
+
+#include "core/format.h"
+#include "trace/cursor.h"
+
+#include <glib.h>
+
+/** `count` ct_format_name of module `id`, then `first` bytes of strings, each ended by NUL. */
+enum {
+    CT_CHUNK_NAMES = CT_CHUNK_FIRST_HOST_KIND
+};
+
+/** Strings are offsets into the chunk's strings. 0 means none. */
+struct ct_format_name {
+    uint64_t address; // Link address.
+    uint64_t entry;
+    uint32_t name;
+    uint32_t file;
+    uint32_t line;
+    uint32_t other_names;
+};
+
+/** The strings are raw bytes, or NULL. */
+struct ct_name_entry {
+    uint64_t address;
+    uint64_t entry;
+    const char *name; // NULL: the address belongs to no function.
+    const char *file;
+    uint32_t line;
+    const char *other_names; // Of functions folded into this one, a line each.
+};
+
+struct ct_name_table;
+
+struct ct_name_table *ct_name_table_create(void);
+void ct_name_table_destroy(struct ct_name_table *table); // Accepts NULL.
+CT_DEFINE_SCOPED(ct_name_table)
+
+/** Copies `name` and its strings, in place of any other at its address. */
+void ct_name_table_put(struct ct_name_table *table, const struct ct_name_entry *name);
+/** NULL if the address is not there. Names and strings live as long as the table. */
+const struct ct_name_entry *ct_name_table_at(const struct ct_name_table *table, uint64_t address);
+
+/** Adds the names of `chunk`, whose header the cursor has just read. False if it is damaged. */
+bool ct_name_table_read(struct ct_name_table *table, struct ct_cursor *cursor,
+                        const struct ct_format_chunk *chunk);
+/** Appends a whole chunk to `bytes`, in the other byte order if `swaps`. */
+void ct_name_table_write(const struct ct_name_table *table, uint32_t module_id, bool swaps,
+                         GByteArray *bytes);
+
+#endif

@@ -1,0 +1,372 @@
+#include "trace/trace.h"
+
+#include "trace/liveness.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_TEXT_BYTES = 4 << 20, // Of a command or a module's path. The rest is not read.
+    MIN_RECORD_BYTES = 32,
+    MAX_CHUNKS = 1 << 22,
+    MAX_TREES = 1 << 20,
+};
+
+struct reader {
+    struct ct_trace *trace;
+    struct ct_cursor *cursor;
+    struct ct_index tree_index;
+};
+
+static struct ct_error *damaged(const struct ct_cursor *cursor, const char *what)
+{
+    return ct_fail(CT_FAULT_CORRUPT, "damaged near byte %" PRIu64 " (%s); run the program again",
+                   cursor->offset, what);
+}
+
+static struct ct_error *read_header(struct ct_cursor *cursor, struct ct_format_header *header)
+{
+    char magic[sizeof header->magic];
+    if (!ct_cursor_read_bytes(cursor, sizeof magic, magic) ||
+        memcmp(magic, CT_FORMAT_MAGIC, sizeof magic) != 0)
+        return ct_fail(CT_FAULT_MISMATCH,
+                       "not a calltick trace%s; a program built with $(calltick flag) writes "
+                       "PROGRAM.PID.calltick when it runs",
+                       cursor->end ? "" : " (the file is empty)");
+    cursor->offset = 0;
+    if (!ct_cursor_read_record(cursor, &ct_layout_header, sizeof *header, header))
+        return damaged(cursor, "the header is cut short");
+    cursor->swaps = header->byte_order != CT_FORMAT_BYTE_ORDER;
+    if (cursor->swaps)
+        ct_layout_swap(&ct_layout_header, header);
+
+    if (header->byte_order != CT_FORMAT_BYTE_ORDER)
+        return damaged(cursor, "unknown byte order");
+    if (header->version != CT_FORMAT_VERSION)
+        return ct_fail(CT_FAULT_CORRUPT,
+                       "the trace has format version %u and this calltick reads version %u; use "
+                       "the calltick that the program was built with",
+                       header->version, CT_FORMAT_VERSION);
+    if (header->header_bytes < sizeof *header || header->used_bytes < header->header_bytes)
+        return damaged(cursor, "impossible size");
+    if (header->pointer_bytes != 4 && header->pointer_bytes != 8)
+        return damaged(cursor, "impossible pointer size");
+    if (header->ticks_per_second == 0)
+        return damaged(cursor, "the clock has no rate");
+    return NULL;
+}
+
+static struct ct_error *list_chunks(struct ct_trace *trace)
+{
+    struct ct_cursor *cursor = trace->cursor;
+    trace->is_partial = cursor->end < trace->header.used_bytes;
+    cursor->end = MIN(cursor->end, trace->header.used_bytes);
+
+    struct ct_trace_chunk chunk = { .offset = trace->header.header_bytes };
+    for (; chunk.offset < cursor->end; chunk.offset += chunk.header.size_bytes) {
+        cursor->offset = chunk.offset;
+        if (!ct_cursor_read_record(cursor, &ct_layout_chunk, sizeof chunk.header, &chunk.header) ||
+            (chunk.header.kind == 0 && chunk.header.size_bytes == 0)) {
+            trace->is_partial = true;
+            break;
+        }
+        uint32_t size_bytes = chunk.header.size_bytes;
+        if (size_bytes == 0 || size_bytes % CT_CHUNK_ALIGNMENT != 0 ||
+            size_bytes > trace->header.used_bytes - chunk.offset)
+            return damaged(cursor, "a chunk has an impossible size");
+        if (trace->chunks->len == MAX_CHUNKS)
+            return damaged(cursor, "too many chunks");
+        g_array_append_val(trace->chunks, chunk);
+    }
+    return NULL;
+}
+
+static uint32_t payload_bytes(const struct ct_format_chunk *chunk)
+{
+    return chunk->size_bytes - (uint32_t)sizeof *chunk;
+}
+
+static struct ct_error *check_records(const struct reader *reader,
+                                      const struct ct_format_chunk *chunk, uint32_t count)
+{
+    if (chunk->record_bytes < MIN_RECORD_BYTES ||
+        (uint64_t)count * chunk->record_bytes > payload_bytes(chunk))
+        return damaged(reader->cursor, "records do not fit their chunk");
+    return NULL;
+}
+
+/** As much as the file has of `size_bytes`, followed by NUL. */
+static char *read_text(struct ct_cursor *cursor, size_t *size_bytes)
+{
+    *size_bytes = MIN(MIN(*size_bytes, MAX_TEXT_BYTES), cursor->end - cursor->offset);
+    char *text = g_malloc0(*size_bytes + 1);
+    if (!ct_cursor_read_bytes(cursor, *size_bytes, text))
+        *size_bytes = 0;
+    return text;
+}
+
+static struct ct_error *read_command(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    if (chunk->count > payload_bytes(chunk))
+        return damaged(reader->cursor, "the command does not fit its chunk");
+    if (reader->trace->command->len)
+        return NULL;
+    size_t size_bytes = chunk->count;
+    g_autofree char *text = read_text(reader->cursor, &size_bytes);
+    for (size_t at = 0; at < size_bytes; at += strlen(text + at) + 1)
+        g_ptr_array_add(reader->trace->command, g_strdup(text + at));
+    return NULL;
+}
+
+static struct ct_error *read_module(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_trace *trace = reader->trace;
+    struct ct_trace_module module = { .id = chunk->id };
+    struct ct_error *error = check_records(reader, chunk, 1);
+    if (error || !ct_cursor_read_record(reader->cursor, &ct_layout_module, chunk->record_bytes,
+                                        &module.layout))
+        return error;
+    if (module.layout.identity_bytes > CT_IDENTITY_MAX_BYTES)
+        return damaged(reader->cursor, "a module's identity is too long");
+    if (chunk->id == 0 || ct_index_intern(&trace->module_index, chunk->id, trace->modules->len) !=
+                              trace->modules->len)
+        return damaged(reader->cursor, "a module has no number of its own");
+
+    size_t size_bytes = payload_bytes(chunk) - chunk->record_bytes;
+    g_autofree char *path = read_text(reader->cursor, &size_bytes);
+    module.path = g_strdup(path);
+    g_ptr_array_add(trace->modules, g_memdup2(&module, sizeof module));
+    return NULL;
+}
+
+static struct ct_error *read_tree(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    GPtrArray *trees = reader->trace->trees;
+    struct ct_trace_tree tree = { .id = chunk->id };
+    struct ct_error *error = check_records(reader, chunk, 1);
+    if (error ||
+        !ct_cursor_read_record(reader->cursor, &ct_layout_tree, chunk->record_bytes, &tree.state))
+        return error;
+    if (trees->len == MAX_TREES)
+        return damaged(reader->cursor, "too many threads");
+    if (chunk->id == 0 || ct_index_intern(&reader->tree_index, chunk->id, trees->len) != trees->len)
+        return damaged(reader->cursor, "a thread has no number of its own");
+
+    tree.state.name[sizeof tree.state.name - 1] = '\0';
+    tree.nodes = g_array_new(FALSE, TRUE, sizeof(struct ct_format_node));
+    tree.samples = g_array_new(FALSE, FALSE, sizeof(struct ct_format_sample));
+    g_ptr_array_add(trees, g_memdup2(&tree, sizeof tree));
+    return NULL;
+}
+
+static struct ct_trace_tree *referred_tree(struct reader *reader, uint32_t id)
+{
+    uint32_t position = ct_index_find(&reader->tree_index, id);
+    reader->trace->is_partial |= position == CT_INDEX_NONE;
+    return position == CT_INDEX_NONE ? NULL : reader->trace->trees->pdata[position];
+}
+
+static bool fits_tree(const struct ct_trace_tree *tree, const struct ct_format_node *node)
+{
+    if (node->id != tree->nodes->len || node->kind > CT_NODE_PATHLESS ||
+        (node->kind == CT_NODE_ROOT) != (node->id == 0))
+        return false;
+    if (!ct_trace_node_has_calls(node))
+        return true;
+    if (node->parent >= node->id)
+        return false;
+    uint8_t parent_kind = ct_trace_nodes(tree)[node->parent].kind;
+    return parent_kind != CT_NODE_PATHLESS &&
+           (parent_kind == CT_NODE_HUB) == (node->kind == CT_NODE_PATHLESS);
+}
+
+static struct ct_error *read_nodes(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_error *error = check_records(reader, chunk, chunk->count);
+    struct ct_trace_tree *tree = referred_tree(reader, chunk->id);
+    if (error || !tree || chunk->first != tree->nodes->len)
+        return error;
+
+    struct ct_format_node node;
+    for (uint32_t i = 0; i < chunk->count && tree->nodes->len < tree->state.node_count; i++) {
+        if (!ct_cursor_read_record(reader->cursor, &ct_layout_node, chunk->record_bytes, &node))
+            break;
+        if (!fits_tree(tree, &node))
+            return reader->trace->is_running
+                       ? NULL
+                       : damaged(reader->cursor, "a node has no place in its tree");
+        if (!ct_trace_node_has_calls(&node))
+            node.parent = 0;
+        g_array_append_val(tree->nodes, node);
+    }
+    return NULL;
+}
+
+static struct ct_error *read_samples(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_error *error = check_records(reader, chunk, chunk->count);
+    struct ct_format_sample sample;
+    for (uint32_t i = 0; !error && i < chunk->count; i++) {
+        if (!ct_cursor_read_record(reader->cursor, &ct_layout_sample, chunk->record_bytes, &sample))
+            break;
+        struct ct_trace_tree *tree = sample.tree ? referred_tree(reader, sample.tree) : NULL;
+        if (!tree)
+            continue;
+        if (MAX(sample.node, sample.owner) < tree->nodes->len)
+            g_array_append_val(tree->samples, sample);
+        else
+            reader->trace->is_partial = true;
+    }
+    return error;
+}
+
+static struct ct_error *read_names(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    uint32_t position = ct_trace_module_position(reader->trace, chunk->id);
+    bool is_cut = reader->cursor->offset + payload_bytes(chunk) > reader->cursor->end;
+    if (position == CT_INDEX_NONE || is_cut)
+        return NULL;
+    struct ct_trace_module *module = reader->trace->modules->pdata[position];
+    if (module->sealed)
+        return damaged(reader->cursor, "a module is sealed twice");
+    module->sealed = ct_name_table_create();
+    return ct_name_table_read(module->sealed, reader->cursor, chunk)
+               ? NULL
+               : damaged(reader->cursor, "sealed names do not fit their chunk");
+}
+
+// Each kind refers only to those above it.
+static const struct {
+    uint32_t kind;
+    struct ct_error *(*read)(struct reader *reader, const struct ct_format_chunk *chunk);
+} decoders[] = {
+    { CT_CHUNK_COMMAND, read_command }, { CT_CHUNK_MODULE, read_module },
+    { CT_CHUNK_TREE, read_tree },       { CT_CHUNK_NODES, read_nodes },
+    { CT_CHUNK_SAMPLES, read_samples }, { CT_CHUNK_NAMES, read_names },
+};
+
+static struct ct_error *decode_chunks(struct reader *reader)
+{
+    const GArray *chunks = reader->trace->chunks;
+    for (size_t pass = 0; pass < G_N_ELEMENTS(decoders); pass++) {
+        for (guint i = 0; i < chunks->len; i++) {
+            const struct ct_trace_chunk *chunk = &g_array_index(chunks, struct ct_trace_chunk, i);
+            if (chunk->header.kind != decoders[pass].kind)
+                continue;
+            reader->cursor->offset = chunk->offset + sizeof chunk->header;
+            struct ct_error *error = decoders[pass].read(reader, &chunk->header);
+            if (error)
+                return error;
+        }
+    }
+    return NULL;
+}
+
+/** Points references to what the file lacks at the root, whose time is left out. */
+static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
+{
+    struct ct_trace *trace = reader->trace;
+    struct ct_format_tree *state = &tree->state;
+    trace->is_partial |= tree->nodes->len < state->node_count;
+    if (tree->nodes->len == 0)
+        g_array_set_size(tree->nodes, 1);
+    if (state->current >> CT_MARK_BITS >= tree->nodes->len)
+        state->current = 0;
+    if (state->owner >= tree->nodes->len)
+        state->owner = 0;
+    if (state->bridge >= tree->nodes->len)
+        state->bridge = 0;
+    trace->end_ticks = MAX(trace->end_ticks, state->stamp + state->stolen);
+
+    // Handlers can interrupt the hooks of handlers, but a host always comes first.
+    struct ct_trace_tree *host = state->host ? referred_tree(reader, state->host) : NULL;
+    if (host &&
+        ct_index_find(&reader->tree_index, host->id) < ct_index_find(&reader->tree_index, tree->id))
+        tree->host = host->host ? host->host : host;
+}
+
+static struct ct_error *read_trace(struct ct_trace *trace)
+{
+    struct ct_error *error = ct_cursor_create(trace->path, &trace->cursor);
+    if (error || (error = read_header(trace->cursor, &trace->header)))
+        return error;
+    trace->is_running = ct_liveness_is_running(&trace->header, trace->path, &trace->cursor->status);
+    if ((error = list_chunks(trace)))
+        return error;
+
+    struct reader reader = { .trace = trace, .cursor = trace->cursor };
+    trace->end_ticks = MAX(trace->header.start_ticks, trace->header.last_ticks);
+    if (trace->is_running)
+        trace->end_ticks = MAX(trace->end_ticks, ct_liveness_ticks_now(&trace->header));
+    error = decode_chunks(&reader);
+    for (guint i = 0; !error && i < trace->trees->len; i++)
+        settle_tree(&reader, trace->trees->pdata[i]);
+    ct_index_deinit(&reader.tree_index);
+
+    if (!error && trace->cursor->failure)
+        return ct_fail(CT_FAULT_IO, "%s", g_strerror(trace->cursor->failure));
+    return error;
+}
+
+static void free_module(void *data)
+{
+    struct ct_trace_module *module = data;
+    g_free(module->path);
+    ct_name_table_destroy(module->sealed);
+    g_free(module);
+}
+
+static void free_tree(void *data)
+{
+    struct ct_trace_tree *tree = data;
+    g_array_unref(tree->nodes);
+    g_array_unref(tree->samples);
+    g_free(tree);
+}
+
+struct ct_error *ct_trace_create(const char *path, struct ct_trace **out)
+{
+    SCOPED(ct_trace) *trace = g_new0(struct ct_trace, 1);
+    trace->path = g_strdup(path);
+    trace->command = g_ptr_array_new_with_free_func(g_free);
+    trace->modules = g_ptr_array_new_with_free_func(free_module);
+    trace->trees = g_ptr_array_new_with_free_func(free_tree);
+    trace->chunks = g_array_new(FALSE, FALSE, sizeof(struct ct_trace_chunk));
+    struct ct_error *error = read_trace(trace);
+    if (!error)
+        *out = g_steal_pointer(&trace);
+    return ct_error_about(path, error);
+}
+
+void ct_trace_destroy(struct ct_trace *trace)
+{
+    if (!trace)
+        return;
+    g_free(trace->path);
+    g_ptr_array_unref(trace->command);
+    g_ptr_array_unref(trace->modules);
+    g_ptr_array_unref(trace->trees);
+    g_array_unref(trace->chunks);
+    ct_cursor_destroy(trace->cursor);
+    ct_index_deinit(&trace->module_index);
+    g_free(trace);
+}
+
+struct ct_error *ct_trace_peek(const char *path, struct ct_format_header *header)
+{
+    SCOPED(ct_cursor) *cursor = NULL;
+    struct ct_error *error = ct_cursor_create(path, &cursor);
+    return ct_error_about(path, error ? error : read_header(cursor, header));
+}
+
+uint32_t ct_trace_module_position(const struct ct_trace *trace, uint32_t id)
+{
+    return ct_index_find(&trace->module_index, id);
+}
+
+uint64_t ct_trace_link_address(const struct ct_trace *trace, const struct ct_trace_module *module,
+                               uint64_t address)
+{
+    uint64_t link_address = address - (module ? module->layout.bias : 0);
+    return trace->header.pointer_bytes == 4 ? (uint32_t)link_address : link_address;
+}

@@ -1,0 +1,80 @@
+// calltick report: the flat profile.
+#include "command.h"
+#include "view/function_columns.h"
+#include "view/hints.h"
+#include "view/summary.h"
+
+enum {
+    SCREENFUL = 20
+};
+
+static void offer_hints(const struct reading *reading)
+{
+    const struct ct_profile *profile = reading->profile;
+    const struct ct_function *hottest = NULL, *outlier = NULL;
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const struct ct_function *function = profile->functions->pdata[i];
+        if (function->self.ns > (hottest ? hottest->self.ns : 0))
+            hottest = function;
+        if (function_has_outlier(function) &&
+            (!outlier || function->extremes.longest_ns > outlier->extremes.longest_ns))
+            outlier = function;
+    }
+
+    struct hints hints = { reading, 0 };
+    if (hottest && profile->functions->len > 1) {
+        g_autofree char *reason = g_strdup_printf(
+            "%s is in", units_share(units_ratio(hottest->self.ns, profile->total_ns)).text);
+        hints_offer(&hints, reason, "graph", hottest);
+    }
+    if (outlier) {
+        double share = units_ratio(outlier->extremes.longest_ns, outlier->total.ns);
+        g_autofree char *reason = g_strdup_printf("one call is %s of", units_share(share).text);
+        hints_offer(&hints, reason, "slowest", outlier);
+    }
+}
+
+static struct ct_error *print_text(struct reading *reading, const struct table *table)
+{
+    const struct ct_profile *profile = reading->profile;
+    summary_print(reading);
+    struct ct_error *error = summary_print_threads(reading);
+    if (error)
+        return error;
+    if (table->rows->len == 0) {
+        puts("No calls were recorded.");
+        return NULL;
+    }
+    table_write_text(table, &reading->screen);
+
+    uint64_t rest_ns = profile->total_ns;
+    for (guint i = 0; i < table->rows->len; i++)
+        rest_ns -= ((const struct ct_function *)table->rows->pdata[i])->self.ns;
+    guint rest_count = profile->functions->len - table->rows->len;
+    g_autofree char *rest = g_strdup_printf(
+        "%5s  in %s more (--limit 0)", units_share(units_ratio(rest_ns, profile->total_ns)).text,
+        units_count(rest_count).text);
+    table_write_legend(&reading->screen, rest_count ? rest : NULL);
+    offer_hints(reading);
+    return NULL;
+}
+
+struct ct_error *report_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
+{
+    g_auto(reading_t) reading = { 0 };
+    SCOPED(table) *table = NULL;
+    struct table_order order;
+    struct ct_error *error = reading_parse(&reading, argc, argv, NULL);
+    if (error || (error = reading_load(&reading)) ||
+        (error = reading_table(&reading, &function_columns, "self", &table, &order)))
+        return error;
+
+    g_ptr_array_extend(table->rows, reading.profile->functions, NULL, NULL);
+    table_sort(table->rows, &order, reading.profile);
+    guint limit = reading_limit(&reading, SCREENFUL);
+    g_ptr_array_set_size(table->rows, (int)MIN(table->rows->len, limit));
+    if (reading.format == TABLE_TEXT)
+        return print_text(&reading, table);
+    reading_write_data(&reading, "functions", table);
+    return NULL;
+}

@@ -1,0 +1,83 @@
+#include "view/function_columns.h"
+
+bool function_has_outlier(const struct ct_function *function)
+{
+    enum {
+        MIN_CALLS = 20,
+        MIN_NS = 1000000
+    };
+    uint64_t longest_ns = function->extremes.longest_ns;
+    return !function->is_recursive && function->calls >= MIN_CALLS && longest_ns >= MIN_NS &&
+           longest_ns > function->total.ns / 2;
+}
+
+struct cell cell_mean(struct ct_time time, uint64_t calls)
+{
+    struct cell cell = cell_time(time);
+    cell.number = calls ? (time.ns + calls / 2) / calls : 0;
+    return calls ? cell : (struct cell){ 0 };
+}
+
+static struct cell cell_extreme(const struct ct_function *function, uint64_t ns,
+                                enum cell_mark if_partial)
+{
+    struct cell cell = cell_ns(ns);
+    cell.marks = (function->extremes.is_partial ? if_partial : 0) |
+                 (function->extremes.is_estimate ? MARK_SAMPLED : 0);
+    if (if_partial == MARK_AT_LEAST && function_has_outlier(function))
+        cell.marks |= MARK_OUTLIER;
+    return function->calls ? cell : (struct cell){ 0 };
+}
+
+#define READER(name, ...) CELL_READER(read_##name, struct ct_function, __VA_ARGS__)
+READER(id, cell_number(row->id))
+READER(name, cell_function(row))
+READER(other_names, cell_list(row->other_names))
+READER(location, cell_location(row))
+READER(file, cell_text(row->file))
+READER(line, row->file ? cell_number(row->line) : (struct cell){ 0 })
+READER(module, cell_text(row->module ? row->module->name : NULL))
+READER(calls, cell_count(row->calls))
+READER(self, cell_time(row->self))
+READER(self_share, cell_share(row->self.ns, profile->total_ns))
+READER(self_mean, cell_mean(row->self, row->calls))
+READER(total, cell_time(row->total))
+READER(total_share, cell_share(row->total.ns, profile->total_ns))
+READER(total_mean, cell_mean(row->total, row->calls))
+READER(shortest, cell_extreme(row, row->extremes.shortest_ns, MARK_AT_MOST))
+READER(longest, cell_extreme(row, row->extremes.longest_ns, MARK_AT_LEAST))
+READER(self_sampled, cell_flag(ct_time_is_estimate(row->self)))
+READER(total_sampled, cell_flag(ct_time_is_estimate(row->total)))
+READER(partial, cell_flag(row->extremes.is_partial))
+
+static const struct column columns[] = {
+    { "function", "name", read_name },
+    { "location", "location", read_location },
+    { "calls", "calls", read_calls },
+    { "self", "self_ns", read_self },
+    { "self%", "self_percent", read_self_share },
+    { "self-avg", "self_avg_ns", read_self_mean },
+    { "total", "total_ns", read_total },
+    { "total%", "total_percent", read_total_share },
+    { "total-avg", "total_avg_ns", read_total_mean },
+    { "shortest", "shortest_ns", read_shortest },
+    { "longest", "longest_ns", read_longest },
+    { "module", "module", read_module },
+    { "file", "file", read_file },
+    { "line", "line", read_line },
+    { "id", "id", read_id },
+    { "aliases", "other_names", read_other_names },
+    { "self-sampled", "self_sampled", read_self_sampled },
+    { "total-sampled", "total_sampled", read_total_sampled },
+    { "partial", "extremes_partial", read_partial },
+    { 0 },
+};
+
+#define EVERYTHING                                                                   \
+    "id,function,file,line,module,calls,self,self%,self-avg,total,total%,total-avg," \
+    "shortest,longest,self-sampled,total-sampled,partial,aliases"
+
+const struct column_set function_columns = {
+    columns,
+    { "self%,self,total,calls,longest,function,location", EVERYTHING, EVERYTHING },
+};

@@ -1,0 +1,15 @@
+// The columns of a table whose rows are struct ct_function.
+#ifndef CT_FUNCTION_COLUMNS_H
+#define CT_FUNCTION_COLUMNS_H
+
+#include "view/table.h"
+
+extern const struct column_set function_columns;
+
+/** Whether one call of many took much of the function's time. */
+bool function_has_outlier(const struct ct_function *function);
+
+/** The total for each call, or an empty cell if none was counted. */
+struct cell cell_mean(struct ct_time time, uint64_t calls);
+
+#endif

@@ -1,0 +1,19 @@
+// The next steps below a text report: commands that can be pasted, on the same traces and filters.
+#ifndef CT_HINTS_H
+#define CT_HINTS_H
+
+#include "view/reading.h"
+
+struct hints {
+    const struct reading *reading;
+    unsigned count;
+};
+
+/**
+ * Prints "REASON FUNCTION   calltick COMMAND FUNCTION ...". COMMAND may end in an option that
+ * takes the function. Does nothing after two hints, or if there is no such command.
+ */
+void hints_offer(struct hints *hints, const char *reason, const char *command,
+                 const struct ct_function *function);
+
+#endif

@@ -1,0 +1,54 @@
+// What every command that reads traces shares: its options, the choice of traces, the profile,
+// and the way to each output format. See report.c for the smallest use.
+#ifndef CT_READING_H
+#define CT_READING_H
+
+#include "view/table_text.h"
+
+#include <popt.h>
+
+struct reading {
+    // As given. `traces` holds the operands.
+    GStrv traces, source_map, threads, focus, hide;
+    char *exe, *sysroot, *sort, *columns, *limit, *format_name, *names;
+    int reverse;
+
+    enum table_format format;
+    struct screen screen;
+    bool skips_names;
+    bool allows_nameless;     // Set by a command that is of use without names.
+    unsigned candidate_count; // If the newest trace here was taken: how many there are.
+    struct ct_profile *profile;
+};
+
+/** Declare one as `g_auto(reading_t) reading = { 0 };`. */
+typedef struct reading reading_t;
+void reading_deinit(struct reading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reading_t, reading_deinit)
+
+/** `own` holds the command's further options, or is NULL. */
+struct ct_error *reading_parse(struct reading *reading, int argc, const char **argv,
+                               const struct poptOption *own);
+
+/** For `COMMAND [FUNCTION] [TRACE...]`: takes out the operand that is no trace, or gives NULL. */
+char *reading_take_function(struct reading *reading);
+
+/** Makes `profile`, and prints its warnings. */
+struct ct_error *reading_load(struct reading *reading);
+
+/** An empty table with the columns that the options ask for, and the order of its rows. */
+struct ct_error *reading_table(const struct reading *reading, const struct column_set *set,
+                               const char *usual_sort, struct table **table,
+                               struct table_order *order);
+
+/** How many rows to show: --limit, else `screenful` in text, else all. */
+guint reading_limit(const struct reading *reading, guint screenful);
+
+/** Writes CSV, or a JSON object with the profile's sums and the rows under `key`. */
+void reading_write_data(const struct reading *reading, const char *key, const struct table *table);
+
+/** Files stay, and a folder gives its traces; with no operand, it is the newest trace here. */
+struct ct_error *reading_find_traces(char *const *operands, GStrv *paths,
+                                     unsigned *candidate_count);
+
+#endif

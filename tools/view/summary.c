@@ -1,0 +1,189 @@
+#include "view/summary.h"
+
+#include "base/text.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum {
+    SHOWN_THREADS = 5
+};
+
+char *summary_ending(const struct ct_run *run)
+{
+    int code = run->header.ending_code;
+    if (run->is_running)
+        return g_strdup("still running");
+    switch (run->header.ending) {
+    case CT_ENDING_EXIT:
+        return g_strdup_printf("exit %d", code);
+    case CT_ENDING_FINISHED:
+        return g_strdup("finished");
+    case CT_ENDING_SIGNAL:
+        return g_strdup_printf("killed by signal %d (%s)", code, strsignal(code));
+    default:
+        return g_strdup("ended abruptly (crash, kill, _exit or exec)");
+    }
+}
+
+#define ADD(pieces, ...) g_ptr_array_add(pieces, g_strdup_printf(__VA_ARGS__))
+
+static void describe_trace(const struct reading *reading, GPtrArray *pieces)
+{
+    const struct ct_run *run = reading->profile->runs->pdata[0];
+    g_autofree char *path = ct_text_printable(run->path);
+    double age = ((double)g_get_real_time() * 1e3 - (double)run->header.start_unix_ns -
+                  (double)run->wall_ns);
+    struct figure ago = units_age(ct_whole_ns(age) / 1000000000);
+    ADD(pieces, "%s", run->program);
+    if (reading->candidate_count > 1)
+        ADD(pieces, "%s (newest of %u, %s ago)", path, reading->candidate_count, ago.text);
+    else if (reading->candidate_count && !run->is_running)
+        ADD(pieces, "%s (%s ago)", path, ago.text);
+    else
+        ADD(pieces, "%s", path);
+    g_ptr_array_add(pieces, summary_ending(run));
+}
+
+static void describe_traces(const GPtrArray *runs, GPtrArray *pieces)
+{
+    g_autoptr(GHashTable) programs = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned running = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct ct_run *run = runs->pdata[i];
+        g_hash_table_add(programs, run->program);
+        running += run->is_running;
+    }
+    if (g_hash_table_size(programs) == 1)
+        ADD(pieces, "%s", ((const struct ct_run *)runs->pdata[0])->program);
+    else
+        ADD(pieces, "%u programs", g_hash_table_size(programs));
+    ADD(pieces, "%s traces summed", units_count(runs->len).text);
+    if (running)
+        ADD(pieces, "%u still running", running);
+}
+
+static void describe_times(const struct ct_profile *profile, GPtrArray *pieces)
+{
+    uint64_t wall_ns = 0, thread_count = 0;
+    bool is_exact = true;
+    for (guint i = 0; i < profile->runs->len; i++) {
+        const struct ct_run *run = profile->runs->pdata[i];
+        wall_ns += run->wall_ns;
+        is_exact &= run->header.timing == CT_TIMING_EXACT;
+    }
+    for (guint i = 0; i < profile->threads->len; i++)
+        thread_count += ((const struct ct_thread *)profile->threads->pdata[i])->count;
+
+    ADD(pieces, "wall %s", units_time(wall_ns).text);
+    if (thread_count > 1)
+        ADD(pieces, "%s threads, %s summed in the functions below", units_count(thread_count).text,
+            units_time(profile->total_ns).text);
+    else
+        ADD(pieces, "%s in the functions below", units_time(profile->total_ns).text);
+    if (is_exact)
+        ADD(pieces, "every call timed");
+}
+
+static void describe_filter(const char *label, GStrv arguments, GPtrArray *pieces)
+{
+    for (; arguments && *arguments; arguments++) {
+        g_autofree char *argument = ct_text_printable(*arguments);
+        ADD(pieces, "%s %s", label, argument);
+    }
+}
+
+static void print_line(const struct screen *screen, GPtrArray *pieces, const char *joint)
+{
+    if (pieces->len)
+        screen_flow(screen, "", pieces, joint);
+    g_ptr_array_set_size(pieces, 0);
+}
+
+void summary_print(const struct reading *reading)
+{
+    const struct ct_profile *profile = reading->profile;
+    const struct screen *screen = &reading->screen;
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(g_free);
+    if (profile->runs->len == 1)
+        describe_trace(reading, pieces);
+    else
+        describe_traces(profile->runs, pieces);
+    print_line(screen, pieces, "  ");
+
+    describe_times(profile, pieces);
+    print_line(screen, pieces, "   ");
+
+    ADD(pieces, "%s call%s;", units_count(profile->recorded_calls).text,
+        profile->recorded_calls == 1 ? "" : "s");
+    ADD(pieces, "profiler cost about %s, not included below",
+        units_time(profile->profiler_ns).text);
+    print_line(screen, pieces, " ");
+
+    describe_filter("only thread", reading->threads, pieces);
+    describe_filter("only under", reading->focus, pieces);
+    describe_filter("hiding", reading->hide, pieces);
+    if (profile->pathless_calls)
+        ADD(pieces, "%s calls past the path budget have callers but no paths",
+            units_count(profile->pathless_calls).text);
+    print_line(screen, pieces, "; ");
+    fputc('\n', screen->out);
+}
+
+#define READER(name, ...) CELL_READER(read_##name, struct ct_thread, __VA_ARGS__)
+READER(name, cell_text(row->name))
+READER(id, cell_number(row->id))
+READER(process, cell_number(row->run->header.process_id))
+READER(count, cell_count(row->count))
+READER(wall, cell_ns(row->wall_ns))
+READER(total, cell_ns(row->total_ns))
+READER(calls, cell_count(row->calls))
+READER(busiest, cell_function(row->busiest))
+READER(ended, cell_flag(row->flags &CT_TREE_ENDED))
+READER(stack, cell_list(row->stack_names))
+
+static const struct column columns[] = {
+    { "thread", "name", read_name },
+    { "id", "id", read_id },
+    { "process", "process_id", read_process },
+    { "threads", "thread_count", read_count },
+    { "wall", "wall_ns", read_wall },
+    { "total", "total_ns", read_total },
+    { "calls", "calls", read_calls },
+    { "most time in", "busiest", read_busiest },
+    { "ended", "ended", read_ended },
+    { "stack", "stack", read_stack },
+    { 0 },
+};
+
+#define EVERYTHING "thread,id,process,threads,wall,total,calls,busiest,ended,stack"
+
+const struct column_set thread_columns = {
+    columns, { "thread,id,wall,total,calls,busiest", EVERYTHING, EVERYTHING }
+};
+
+struct ct_error *summary_print_threads(struct reading *reading)
+{
+    const struct ct_profile *profile = reading->profile;
+    if (profile->threads->len <= profile->runs->len)
+        return NULL;
+    bool has_shared_rows = false;
+    for (guint i = 0; i < profile->threads->len; i++)
+        has_shared_rows |= ((const struct ct_thread *)profile->threads->pdata[i])->count > 1;
+
+    SCOPED(table) *table = NULL;
+    struct table_order order;
+    const char *pick = has_shared_rows ? "thread,threads,wall,total,calls,busiest" : NULL;
+    struct ct_error *error = table_order_parse(&thread_columns, "total", false, &order);
+    if (error || (error = table_create(&thread_columns, TABLE_TEXT, pick, profile, &table)))
+        return error;
+    g_ptr_array_extend(table->rows, profile->threads, NULL, NULL);
+    table_sort(table->rows, &order, profile);
+    g_ptr_array_set_size(table->rows, (int)MIN(table->rows->len, SHOWN_THREADS));
+    table_write_text(table, &reading->screen);
+    if (profile->threads->len > SHOWN_THREADS)
+        fprintf(reading->screen.out, "and %u more (calltick info)\n",
+                profile->threads->len - SHOWN_THREADS);
+    fputc('\n', reading->screen.out);
+    return NULL;
+}

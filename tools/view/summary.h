@@ -1,0 +1,18 @@
+// The lines above a text report, which say what was measured.
+#ifndef CT_SUMMARY_H
+#define CT_SUMMARY_H
+
+#include "view/reading.h"
+
+/** Ends with a blank line. */
+void summary_print(const struct reading *reading);
+
+/** The busiest threads and a blank line, if any program had more than one. */
+struct ct_error *summary_print_threads(struct reading *reading);
+
+/** "exit 0", "still running" and so on. The caller frees it with g_free. */
+char *summary_ending(const struct ct_run *run);
+
+extern const struct column_set thread_columns; // Rows are struct ct_thread.
+
+#endif

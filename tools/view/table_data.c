@@ -1,0 +1,169 @@
+// Rows are streamed: a million of them as Jansson objects would take seconds and gigabytes.
+#include "view/table_data.h"
+
+#include <jansson.h>
+#include <string.h>
+
+enum {
+    FLUSH_BYTES = 1 << 16
+};
+
+static void flush(GString *text, size_t beyond_bytes, FILE *out)
+{
+    if (text->len > beyond_bytes) {
+        fwrite(text->str, 1, text->len, out);
+        g_string_truncate(text, 0);
+    }
+}
+
+static void append_number(GString *text, uint64_t number)
+{
+    char digits[20];
+    size_t start = sizeof digits;
+    do
+        digits[--start] = (char)('0' + number % 10);
+    while (number /= 10);
+    g_string_append_len(text, digits + start, (gssize)(sizeof digits - start));
+}
+
+static void append_figure(GString *text, struct cell cell)
+{
+    if (cell.kind == CELL_FLAG) {
+        g_string_append(text, cell.number ? "true" : "false");
+    } else if (cell.kind == CELL_SHARE) {
+        uint64_t hundredths = ct_whole_ns(cell.share * 1e4);
+        append_number(text, hundredths / 100);
+        g_string_append_c(text, '.');
+        append_number(text, hundredths / 10 % 10);
+        append_number(text, hundredths % 10);
+    } else {
+        append_number(text, cell.number);
+    }
+}
+
+static char *words_of(struct cell cell)
+{
+    if (cell.kind == CELL_LOCATION)
+        return g_strdup_printf("%s:%u", cell.function->file, cell.function->line);
+    if (cell.kind == CELL_LIST)
+        return cell.list ? g_strjoinv("; ", (char **)cell.list) : g_strdup("");
+    return g_strdup(cell.kind == CELL_FUNCTION ? cell.function->name : cell.text);
+}
+
+static void append_csv_field(GString *text, const char *field)
+{
+    char first = field[strspn(field, " ")];
+    bool is_formula = first && strchr("=+-@", first);
+    bool is_quoted = is_formula || strpbrk(field, "\",;");
+    g_string_append(text, is_formula ? "\"'" : is_quoted ? "\"" : "");
+    for (const char *at = field; *at; at++) {
+        if (*at == '"')
+            g_string_append_c(text, '"');
+        g_string_append_c(text, *at);
+    }
+    g_string_append(text, is_quoted ? "\"" : "");
+}
+
+void table_write_csv(const struct table *table, FILE *out)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint last = table->columns->len - 1;
+    for (guint i = 0; i <= last; i++) {
+        g_string_append(text, ((const struct column *)table->columns->pdata[i])->key);
+        g_string_append_c(text, i == last ? '\n' : ',');
+    }
+    for (guint row = 0; row < table->rows->len; row++) {
+        for (guint i = 0; i <= last; i++) {
+            struct cell cell = table_cell(table, row, i);
+            if (cell.kind >= CELL_TEXT) {
+                g_autofree char *field = words_of(cell);
+                append_csv_field(text, field);
+            } else if (cell.kind != CELL_EMPTY) {
+                append_figure(text, cell);
+            }
+            g_string_append_c(text, i == last ? '\n' : ',');
+        }
+        flush(text, FLUSH_BYTES, out);
+    }
+    flush(text, 0, out);
+}
+
+static int append_piece(const char *bytes, size_t size_bytes, void *text)
+{
+    g_string_append_len(text, bytes, (gssize)size_bytes);
+    return 0;
+}
+
+static void append_json_string(GString *text, const char *words)
+{
+    json_auto_t *string = json_string_nocheck(words);
+    json_dump_callback(string, append_piece, text, JSON_ENCODE_ANY);
+}
+
+/** Each function's name is encoded once. */
+struct encoded_names {
+    GString *text;
+    struct {
+        size_t start;
+        size_t size_bytes;
+    } * by_id;
+};
+
+static void append_json_name(GString *text, const struct ct_function *function,
+                             struct encoded_names *names)
+{
+    __auto_type name = &names->by_id[function->id];
+    if (name->size_bytes == 0) {
+        name->start = names->text->len;
+        append_json_string(names->text, function->name);
+        name->size_bytes = names->text->len - name->start;
+    }
+    append_piece(names->text->str + name->start, name->size_bytes, text);
+}
+
+static void append_json_cell(GString *text, struct cell cell, struct encoded_names *names)
+{
+    if (cell.kind == CELL_EMPTY) {
+        g_string_append(text, "null");
+    } else if (cell.kind < CELL_TEXT) {
+        append_figure(text, cell);
+    } else if (cell.kind == CELL_FUNCTION) {
+        append_json_name(text, cell.function, names);
+    } else if (cell.kind == CELL_LIST) {
+        g_string_append_c(text, '[');
+        for (char *const *item = cell.list; item && *item; item++) {
+            g_string_append(text, item == cell.list ? "" : ", ");
+            append_json_string(text, *item);
+        }
+        g_string_append_c(text, ']');
+    } else {
+        g_autofree char *words = words_of(cell);
+        append_json_string(text, words);
+    }
+}
+
+void table_write_json(const struct table *table, FILE *out)
+{
+    g_autoptr(GString) text = g_string_new("[");
+    struct encoded_names names = { .text = g_string_new(NULL) };
+    names.by_id = g_malloc0_n(table->profile->function_id_limit + 1, sizeof *names.by_id);
+    g_auto(GStrv) leads = g_new0(char *, table->columns->len + 1);
+    for (guint i = 0; i < table->columns->len; i++)
+        leads[i] = g_strdup_printf("%s\"%s\": ", i ? ", " : "\n  {",
+                                   ((const struct column *)table->columns->pdata[i])->key);
+
+    for (guint row = 0; row < table->rows->len; row++) {
+        if (row)
+            g_string_append_c(text, ',');
+        for (guint i = 0; leads[i]; i++) {
+            g_string_append(text, leads[i]);
+            append_json_cell(text, table_cell(table, row, i), &names);
+        }
+        g_string_append_c(text, '}');
+        flush(text, FLUSH_BYTES, out);
+    }
+    g_string_append_c(text, ']');
+    flush(text, 0, out);
+    g_string_free(names.text, TRUE);
+    g_free(names.by_id);
+}
