@@ -1,4 +1,5 @@
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
@@ -10,11 +11,17 @@ add_executable(calltick
     flag_exclude.c
     flag_runtime.c
     graph.c
+    info.c
     install_path.c
     main.c
     options.c
+    record.c
+    record_hooks.c
+    record_output.c
     report.c
+    seal.c
     symbolize.c
+    tree.c
     view/function_columns.c
     view/hints.c
     view/reading.c
@@ -23,11 +30,13 @@ add_executable(calltick
     view/table.c
     view/table_data.c
     view/table_text.c
+    view/tree_rows.c
     view/units.c
 )
 target_include_directories(calltick PRIVATE .)
 target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
     "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\"")
-target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON)
+target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON
+    PkgConfig::LIBELF)
 install(TARGETS calltick)

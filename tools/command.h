@@ -21,6 +21,10 @@ struct command {
 command_run flag_run;
 command_run report_run;
 command_run graph_run;
+command_run record_run;
+command_run tree_run;
+command_run info_run;
+command_run seal_run;
 command_run help_run;
 command_run symbolize_run;
 

@@ -80,6 +80,9 @@ struct ct_run {
     GStrv command;
     struct ct_format_header header;
     uint64_t wall_ns;
+    bool is_big_endian;
+    bool has_pathless_calls;
+    bool was_paused;
     bool is_running;
     bool is_partial; // It has ended, yet the file lacks something.
 };

@@ -25,11 +25,18 @@ struct ct_run *ct_run_create(const struct ct_trace *trace)
         .command = g_new0(char *, trace->command->len + 1),
         .header = trace->header,
         .wall_ns = ct_trace_ticks_to_ns(trace, trace->end_ticks - trace->header.start_ticks),
+        .is_big_endian = trace->cursor->swaps == (G_BYTE_ORDER == G_LITTLE_ENDIAN),
         .is_running = trace->is_running,
         .is_partial = trace->is_partial && !trace->is_running,
     };
     for (guint i = 0; i < trace->command->len; i++)
         run->command[i] = ct_text_printable(trace->command->pdata[i]);
+    for (guint i = 0; i < trace->trees->len; i++) {
+        const struct ct_trace_tree *tree = trace->trees->pdata[i];
+        run->was_paused |= (tree->state.flags & CT_TREE_PAUSED) != 0;
+        for (guint node = 0; node < tree->nodes->len; node++)
+            run->has_pathless_calls |= ct_trace_nodes(tree)[node].kind == CT_NODE_PATHLESS;
+    }
     return run;
 }
 

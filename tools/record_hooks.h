@@ -1,0 +1,17 @@
+// What a program brings for profiling, as its ELF file shows.
+#ifndef CT_RECORD_HOOKS_H
+#define CT_RECORD_HOOKS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct program_hooks {
+    bool is_elf; // Otherwise nothing else is known: it may be a script.
+    bool imports_hooks;
+    bool has_runtime;
+    uint16_t machine;
+};
+
+struct program_hooks program_hooks_of(const char *path);
+
+#endif

@@ -1,0 +1,126 @@
+#include "record_output.h"
+
+#include "command.h"
+#include "trace/folder.h"
+#include "trace/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static char *replaced(const char *text, const char *old, const char *new)
+{
+    GString *result = g_string_new(text);
+    g_string_replace(result, old, new, 0);
+    return g_string_free(result, FALSE);
+}
+
+/** What a pattern comes to, or NULL if that depends on the process. */
+static char *fixed_name(const char *pattern)
+{
+    g_autofree char *bare = replaced(pattern, "%%", "");
+    return strstr(bare, "%p") || strstr(bare, "%e") ? NULL : replaced(pattern, "%%", "%");
+}
+
+static struct ct_error *make_way(struct record_output *output)
+{
+    struct stat status;
+    if (lstat(output->file, &status) != 0)
+        return NULL;
+    struct ct_format_header header;
+    struct ct_error *refusal = status.st_size ? ct_trace_peek(output->file, &header) : NULL;
+    bool is_trace = !refusal || ct_error_fault(refusal) == CT_FAULT_CORRUPT;
+    ct_error_destroy(refusal);
+    if (!S_ISREG(status.st_mode) || !is_trace)
+        return ct_fail(CT_FAULT_IO,
+                       "%s exists and is not a trace; remove it or choose another name",
+                       output->file);
+
+    g_autofree char *old = g_strconcat(output->file, ".old-XXXXXX", NULL);
+    int descriptor = g_mkstemp(old);
+    if (descriptor < 0 || close(descriptor) != 0 || rename(output->file, old) != 0) {
+        struct ct_error *error =
+            ct_fail(CT_FAULT_IO, "cannot replace %s: %s", output->file, g_strerror(errno));
+        if (descriptor >= 0)
+            unlink(old);
+        return error;
+    }
+    output->old = g_steal_pointer(&old);
+    return NULL;
+}
+
+struct ct_error *record_output_init(struct record_output *output, const char *wanted, bool replaces)
+{
+    g_autofree char *current = g_get_current_dir();
+    g_autofree char *here = replaced(current, "%", "%%");
+    output->start_unix_ns = (uint64_t)g_get_real_time() * 1000;
+    output->setting = !wanted || !*wanted          ? g_strdup(here)
+                      : g_path_is_absolute(wanted) ? g_strdup(wanted)
+                                                   : g_build_filename(here, wanted, NULL);
+    output->file = fixed_name(output->setting);
+    if (output->file &&
+        (g_file_test(output->file, G_FILE_TEST_IS_DIR) || g_str_has_suffix(output->file, "/"))) {
+        output->folder = g_steal_pointer(&output->file);
+        g_autofree char *folder = output->setting;
+        output->setting = g_build_filename(folder, "%e.%p" CT_TRACE_SUFFIX, NULL);
+    } else {
+        g_autofree char *folder = g_path_get_dirname(output->setting);
+        output->folder = fixed_name(folder);
+    }
+
+    if (output->folder && access(output->folder, W_OK | X_OK) != 0)
+        return ct_fail(CT_FAULT_IO, "cannot write a trace in %s: %s; choose a place with -o",
+                       output->folder, g_strerror(errno));
+    return output->file && replaces ? make_way(output) : NULL;
+}
+
+/** The child has ended, so a process whose parent lives on belongs to somebody else's run. */
+static bool is_of_this_run(const struct record_output *output,
+                           const struct ct_format_header *header, pid_t child)
+{
+    if (header->start_unix_ns < output->start_unix_ns)
+        return false;
+    pid_t parent = (pid_t)header->parent_id;
+    return header->process_id == (uint64_t)child || parent <= 1 ||
+           (kill(parent, 0) != 0 && errno == ESRCH);
+}
+
+GPtrArray *record_output_find(const struct record_output *output, pid_t child)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = output->folder ? g_dir_open(output->folder, 0, NULL) : NULL;
+    time_t earliest = (time_t)(output->start_unix_ns / 1000000000) - 2; // File times are coarse.
+    uint64_t latest_start_ns = 0;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(output->folder, name, NULL);
+        struct stat status;
+        if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_mtime < earliest)
+            continue;
+        struct ct_format_header header;
+        struct ct_error *refusal = ct_trace_peek(path, &header);
+        if (!refusal && is_of_this_run(output, &header, child)) {
+            // After an exec, one process has several traces.
+            bool leads =
+                header.process_id == (uint64_t)child && header.start_unix_ns >= latest_start_ns;
+            latest_start_ns = leads ? header.start_unix_ns : latest_start_ns;
+            g_ptr_array_insert(paths, leads ? 0 : -1, g_steal_pointer(&path));
+        }
+        ct_error_destroy(refusal);
+    }
+    return paths;
+}
+
+void record_output_deinit(struct record_output *output)
+{
+    if (output->old &&
+        (g_file_test(output->file, G_FILE_TEST_EXISTS) ? unlink(output->old)
+                                                       : rename(output->old, output->file)) != 0)
+        command_warn("the earlier trace is left as %s: %s", output->old, g_strerror(errno));
+    g_free(output->setting);
+    g_free(output->folder);
+    g_free(output->file);
+    g_free(output->old);
+}
