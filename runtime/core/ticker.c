@@ -55,7 +55,10 @@ static struct ct_format_sample *add_sample(struct ct_ticker *ticker)
             .count = SAMPLES_PER_CHUNK,
         };
         ct_port_lock();
-        ticker->next_sample = ct_image_add(&chunk, (size_t)chunk.count * chunk.record_bytes);
+        // A last look, as the program ends, is not worth growing the file again.
+        ticker->next_sample = ct_process->image.trimmed
+                                  ? NULL
+                                  : ct_image_add(&chunk, (size_t)chunk.count * chunk.record_bytes);
         ct_port_unlock();
         if (!ticker->next_sample)
             return NULL;
