@@ -163,6 +163,7 @@ static struct ct_extremes measured_extremes(const struct ct_tree_times *times, u
     }
     if (has_untimed_calls(node))
         extremes.longest_ns = MAX(extremes.longest_ns, own->seen_ns);
+    extremes.longest_ns = MAX(extremes.longest_ns, own->self.ns / node->calls);
     return extremes;
 }
 

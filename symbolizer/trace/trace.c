@@ -3,6 +3,7 @@
 #include "trace/liveness.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -285,6 +286,42 @@ static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
         tree->host = host->host ? host->host : host;
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    uint64_t a = (*(const struct ct_trace_module *const *)left)->layout.start;
+    uint64_t b = (*(const struct ct_trace_module *const *)right)->layout.start;
+    return (a > b) - (a < b);
+}
+
+static int compare_to_range(const void *address, const void *item)
+{
+    const struct ct_format_module *range = &(*(const struct ct_trace_module *const *)item)->layout;
+    return *(const uint64_t *)address < range->start ? -1
+                                                     : *(const uint64_t *)address >= range->end;
+}
+
+/** Gives the nodes of no module to the modules that were found after their calls. */
+static void adopt_strays(struct ct_trace *trace)
+{
+    g_autoptr(GPtrArray) late = g_ptr_array_new();
+    for (guint i = 0; i < trace->modules->len; i++) {
+        struct ct_trace_module *module = trace->modules->pdata[i];
+        if (module->layout.flags & CT_MODULE_LATE)
+            g_ptr_array_add(late, module);
+    }
+    g_ptr_array_sort(late, compare_starts);
+    for (guint i = 0; late->len && i < trace->trees->len; i++) {
+        GArray *nodes = ((struct ct_trace_tree *)trace->trees->pdata[i])->nodes;
+        for (guint at = 1; at < nodes->len; at++) {
+            struct ct_format_node *node = &g_array_index(nodes, struct ct_format_node, at);
+            struct ct_trace_module *const *found = bsearch(
+                &node->function, (void *)late->pdata, late->len, sizeof(void *), compare_to_range);
+            if (found && node->module == 0)
+                node->module = (*found)->id;
+        }
+    }
+}
+
 static struct ct_error *read_trace(struct ct_trace *trace)
 {
     struct ct_error *error = ct_cursor_create(trace->path, &trace->cursor);
@@ -302,6 +339,7 @@ static struct ct_error *read_trace(struct ct_trace *trace)
     for (guint i = 0; !error && i < trace->trees->len; i++)
         settle_tree(&reader, trace->trees->pdata[i]);
     ct_index_deinit(&reader.tree_index);
+    adopt_strays(trace);
 
     if (!error && trace->cursor->failure)
         return ct_fail(CT_FAULT_IO, "%s", g_strerror(trace->cursor->failure));

@@ -1,10 +1,8 @@
 """A short, seeded run of the stabs fuzz target. FUZZ_SECONDS asks for a long one."""
 
-import os
 import struct
-from pathlib import Path
 
-from harness import ROOT, run
+from fuzzing import fuzz
 
 SOURCES = ["tests/fuzz/stabs.c", "symbolizer/symbols/stabs.c", "symbolizer/symbols/range_map.c",
            "symbolizer/symbols/source_path.c", "symbolizer/base/error.c", "symbolizer/base/text.c"]
@@ -22,15 +20,4 @@ def seed(order):
 
 
 def test_no_input_upsets_the_stabs_reader():
-    glib = run("pkg-config", "--cflags", "--libs", "glib-2.0").stdout.split()
-    run("clang", "-g", "-O1", "-D_GNU_SOURCE", "-fsanitize=fuzzer,address,undefined",
-        "-fno-sanitize-recover=all", f"-I{ROOT}/symbolizer", *(ROOT / path for path in SOURCES),
-        *glib, "-o", "fuzz")
-    Path("corpus").mkdir()
-    Path("corpus/big").write_bytes(seed(">"))
-    Path("corpus/little").write_bytes(seed("<"))
-    seconds = os.environ.get("FUZZ_SECONDS")
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=20000"]
-    log = run("./fuzz", *length, "-timeout=10", "-rss_limit_mb=1024", "corpus", timeout=None).stderr
-    print(log[-300:])
-    assert "\nDone " in log
+    fuzz(SOURCES, [seed(">"), seed("<")], runs=20000)

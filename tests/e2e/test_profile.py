@@ -1,0 +1,136 @@
+"""The arithmetic of the profile, on traces whose every number is known."""
+
+import struct
+from pathlib import Path
+
+import pytest
+
+from harness import Trace
+from trace_writer import HUB, PATHLESS, Writer, example
+
+
+def figures(trace, *keys):
+    return {name: tuple(row[key] for key in keys or ("calls", "self_ns", "total_ns"))
+            for name, row in trace.functions.items()}
+
+
+def edges(trace):
+    return {(edge["caller"], edge["callee"]): (edge["calls"], edge["total_ns"])
+            for edge in trace.json("graph")["edges"]}
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_times_follow_from_nodes_and_samples(order):
+    trace = Trace(example(order).write())
+    assert figures(trace) == {
+        "main": (1, 100, 1550), "parse": (2, 300, 800), "lex": (509, 650, 650),
+        "walk": (10, 600, 650), "serve": (1, 70, 370), "deep": (3, 200, 300), "on_alarm": (1, 5, 5)}
+    assert (trace.report["total_ns"], trace.report["profiler_ns"]) == (1925, 200)
+    assert edges(trace) == {
+        ("main", "parse"): (2, 800), ("main", "walk"): (1, 650), ("parse", "lex"): (500, 500),
+        ("walk", "walk"): (9, 0), ("walk", "lex"): (5, 50), ("serve", "deep"): (3, 300),
+        ("deep", "lex"): (4, 100)}
+    sampled = {name for name, row in trace.functions.items() if row["self_sampled"]}
+    assert sampled == {"parse", "lex"}
+
+
+def test_extremes_leave_out_hooks_and_say_when_they_are_partial():
+    extremes = figures(Trace(example().write()), "shortest_ns", "longest_ns", "extremes_partial")
+    assert extremes["parse"] == (240, 560, False)
+    assert extremes["walk"] == (10, 650, False)
+    assert extremes["lex"] == (1, 25, True)
+
+
+def test_an_open_call_lasts_to_the_end():
+    writer = Writer(wall=5 * 10**9)
+    tree = writer.tree()
+    main = tree.call(0, "main", 10)
+    tree.stop_in(tree.call(main, "wait", 40, calls=2, extremes=(40, 40)), at=50)
+    assert figures(Trace(writer.write()), "total_ns", "shortest_ns", "longest_ns") == {
+        "main": (5 * 10**9,) * 3, "wait": (5 * 10**9 - 10, 40, 5 * 10**9 - 50)}
+
+
+def test_the_cost_of_timed_calls_and_slow_paths_is_the_profilers():
+    writer = Writer()
+    writer.timed_cost = 7
+    tree = writer.tree()
+    tree.overhead = 1000
+    tree.call(tree.call(0, "main", -5), "f", 20, calls=10, timed=4)
+    report = Trace(writer.write()).report
+    assert (report["total_ns"], report["profiler_ns"]) == (20, 1035)
+
+
+def test_a_hidden_function_gives_its_time_and_callees_to_its_caller():
+    trace = Trace(example().write(), "--hide", "parse", "--hide", "deep")
+    assert figures(trace) == {
+        "main": (1, 400, 1550), "lex": (509, 650, 650), "walk": (10, 600, 650),
+        "serve": (1, 270, 370), "on_alarm": (1, 5, 5)}
+    assert edges(trace)["main", "lex"] == (500, 500)
+    assert edges(trace)["serve", "lex"] == (4, 100)
+
+
+@pytest.mark.parametrize("focus, expected", [
+    ("walk", {"walk": (10, 600, 650), "lex": (5, 50, 50)}),
+    ("serve", {"serve": (1, 70, 370), "deep": (3, 200, 300), "lex": (4, 100, 100)})])
+def test_focus_keeps_a_function_and_what_it_calls(focus, expected):
+    assert figures(Trace(example().write(), "--focus", focus)) == expected
+
+
+def test_focus_does_not_guess_at_calls_past_the_budget(calltick):
+    writer = Writer()
+    tree = writer.tree()
+    for name in "ab":
+        tree.call(0, name, 1, pathless=10)
+        tree.call(tree.call(0, name, kind=HUB), "deep", 10, kind=PATHLESS, pathless=10)
+    assert figures(Trace(writer.write(), "--focus", "a")) == {
+        "a": (1, 1, 11), "[past the path budget]": (0, 10, 10)}
+    assert "past the path budget" in calltick("report", "--focus", "a").stderr
+
+
+@pytest.mark.parametrize("thread", ["worker", "101", "w*"])
+def test_a_thread_is_picked_with_its_signal_handlers(thread):
+    assert Trace(example().write(), "--thread", thread).calls == {
+        "serve": 1, "deep": 3, "lex": 4, "on_alarm": 1}
+
+
+def test_a_folder_means_the_sum_of_its_traces():
+    Path("runs").mkdir()
+    for number in range(1000):
+        example("<>"[number % 2]).write(f"runs/{number}.calltick")
+    assert figures(Trace("runs"))["walk"] == (10000, 600000, 650000)
+
+
+def test_a_very_deep_tree_needs_no_deep_stack():
+    writer = Writer()
+    tree = writer.tree()
+    for parent in range(300000):
+        tree.call(parent, "ab"[parent % 2], 1, recursive=parent > 1)
+    assert figures(Trace(writer.write())) == {
+        "a": (150000, 150000, 300000), "b": (150000, 150000, 299999)}
+
+
+def test_a_module_found_late_names_the_calls_made_before():
+    writer = Writer()
+    writer.tree().call(0, "early", 5, module=0)
+    assert Trace(writer.write()).calls == {"0x10001000": 1}
+    writer.module_flags |= 2
+    assert Trace(writer.write()).calls == {"early": 1}
+
+
+def test_a_cut_trace_gives_what_it_holds_or_an_error(calltick):
+    whole = example().bytes()
+    for size in range(0, len(whole), 37):
+        Path("cut.calltick").write_bytes(whole[:size])
+        done = calltick("report", "--names", "address", status=int(size < 128))
+        assert "cut.calltick" in done.stderr
+        assert size < 8 or "cut short" in done.stderr
+
+
+@pytest.mark.parametrize("offset, value", [(4, 0), (4, 2**32 - 32), (8, 0), (12, 2**32 - 1),
+                                           (32 + 96 + 8, 1), (32 + 96 + 8, 2**31)])
+def test_damaged_sizes_and_cycles_are_refused(calltick, offset, value):
+    data = bytearray(example().bytes())
+    nodes = data.index(struct.pack("<3I", 5, 32 + 7 * 96, 96))
+    struct.pack_into("<I", data, nodes + offset, value)
+    Path("bad.calltick").write_bytes(data)
+    assert "bad.calltick: damaged" in calltick("report", status=1).stderr

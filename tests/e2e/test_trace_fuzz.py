@@ -1,0 +1,15 @@
+"""A short, seeded run of the trace fuzz target. FUZZ_SECONDS asks for a long one."""
+
+from fuzzing import fuzz
+from harness import ROOT
+from trace_writer import example
+
+PATTERNS = ["tests/fuzz/trace.c", "symbolizer/base/*.c", "symbolizer/trace/*.c",
+            "symbolizer/profile/*.c", "symbolizer/symbols/short_name.c",
+            "symbolizer/symbols/name_parts.c", "symbolizer/symbols/source_path.c"]
+
+
+def test_no_input_upsets_the_reader_or_the_model():
+    sources = [path for pattern in PATTERNS for path in ROOT.glob(pattern)
+               if path.name != "liveness.c"]
+    fuzz(sources, [example(order).bytes() for order in "<>"], runs=3000)

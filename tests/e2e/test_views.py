@@ -1,0 +1,174 @@
+"""What report, graph, tree and info print."""
+
+import csv
+import os
+import pty
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import CALLTICK, Trace
+from trace_writer import Writer, example
+
+
+def flat(*names):
+    """A trace in which main calls each name, the first for the longest."""
+    writer = Writer()
+    tree = writer.tree()
+    main = tree.call(0, "main")
+    for rank, name in enumerate(names):
+        tree.call(main, name, 10 * (len(names) - rank))
+    return writer.write()
+
+
+def test_report_fits_a_screen_and_marks_estimates(calltick):
+    assert calltick("report", example().write(), "--limit", "3").stdout == """\
+prog  made.calltick  exit 0
+wall 5.00 us   2 threads, 1.93 us summed in the functions below
+527 calls; profiler cost about 200 ns, not included below
+7 calls past the path budget have callers but no paths
+
+thread   id     wall    total  calls  most time in
+prog    100  5.00 us  1.55 us    518  walk
+worker  101  5.00 us   375 ns      9  deep
+
+self%     self    total  calls  longest  function  location
+  34%  ~650 ns  ~650 ns    509   >25 ns  lex       prog.c:3
+  31%   600 ns   650 ns     10   650 ns  walk      prog.c:4
+  16%  ~300 ns  ~800 ns      2  ~560 ns  parse     prog.c:2
+  19%  in 4 more (--limit 0)
+> at least (not every call was timed)   ~ sampled
+
+Next: 34% is in lex    calltick graph lex made.calltick
+"""
+
+
+def test_graph_shows_callers_and_callees(calltick):
+    assert calltick("graph", "parse", example().write()).stdout.split("\n\n")[1:3] == [
+        "path: main > parse", """\
+             total  share  calls  function            location
+called by  ~800 ns   100%      2  main                prog.c:1
+>          ~800 ns   100%      2  parse               prog.c:2
+self       ~300 ns    38%         (mean call 400 ns)
+calls      ~500 ns    62%    500  lex                 prog.c:3
+~ sampled"""]
+
+
+def test_tree_top_down_and_inverted():
+    def rows(*options):
+        return [(row["depth"], row["name"], row["calls"], row["self_ns"])
+                for row in Trace(example().write()).json("tree", *options)["paths"]]
+    assert rows("--limit", "4") == [
+        (0, "main", 1, 100), (1, "parse", 2, 300), (2, "lex", 500, 500), (1, "walk", 1, 200)]
+    assert rows("--depth", "2", "--thread", "worker") == [
+        (0, "serve", 1, 70), (1, "[past the path budget]", None, 300), (0, "on_alarm", 1, 5)]
+    assert rows("--inverted")[:6] == [
+        (0, "lex", 509, 650), (1, "parse", 500, 500), (2, "main", 500, 500),
+        (1, "[past the path budget]", 4, 100), (1, "walk", 5, 50), (2, "main", 5, 50)]
+
+
+@pytest.mark.parametrize("column, key", [
+    ("function", "name"), ("location", "line"), ("calls", "calls"), ("self", "self_ns"),
+    ("self%", "self_percent"), ("self-avg", "self_avg_ns"), ("total", "total_ns"),
+    ("total%", "total_percent"), ("total-avg", "total_avg_ns"), ("shortest", "shortest_ns"),
+    ("longest", "longest_ns")])
+def test_every_column_sorts_either_way(column, key):
+    trace = Trace(example().write())
+    rising = sorted(row[key] for row in trace.report["functions"])
+    for options, expected in (([], rising), (["--reverse"], rising[::-1])):
+        rows = trace.json("report", "--sort", f"{column}:asc", *options)["functions"]
+        assert [row[key] for row in rows] == expected
+
+
+@pytest.mark.parametrize("pick, titles", [
+    ("calls,function", "calls function"),
+    ("-longest,-location,+shortest", "self% self total calls shortest function")])
+def test_columns_are_picked_and_hidden(calltick, pick, titles):
+    lines = calltick("report", flat("f"), "--columns", pick).stdout.splitlines()
+    assert lines[4].split() == titles.split()
+
+
+def test_names_stay_text_in_csv_json_and_the_terminal(calltick):
+    trace = flat("=cmd|x", 'f(int, "a")', "bell\a\033[2J", "caf\udce9")
+    shown = ['f(int, "a")', "bell\ufffd\ufffd[2J", "café", "main"]
+    rows = csv.DictReader(calltick("report", "--format", "csv").stdout.splitlines())
+    assert [row["name"] for row in rows] == ["'=cmd|x", *shown]
+    assert list(Trace(trace).calls) == ["=cmd|x", *shown]
+    assert "\033" not in calltick("report", "--names", "full").stdout
+
+
+def test_long_names_are_shortened_and_hints_can_be_pasted(calltick):
+    scope = "library::" + "some_long_namespace::" * 4 + "box<int, char>::"
+    flat(scope + "get(int)", scope + "get(char const*)").rename("it's here.calltick")
+    lines = calltick("report", "it's here.calltick").stdout.splitlines()
+    assert max(map(len, lines[:8])) <= 80
+    printed = lines[5].split("  ")[-1]
+    assert printed.endswith("::get(int)")
+    for arguments in (shlex.split(lines[-1])[1:], ["graph", printed]):
+        edges = calltick(*arguments, "--format", "csv").stdout.splitlines()[1:]
+        assert [row[1] for row in csv.reader(edges)] == [scope + "get(int)"]
+    assert scope + "get(int)" in calltick("report", "--names", "full").stdout
+
+
+@pytest.mark.parametrize("no_color, is_coloured", [("", True), ("1", False)])
+def test_colour_needs_a_terminal(no_color, is_coloured):
+    ours, theirs = pty.openpty()
+    subprocess.run([CALLTICK, "report", flat("f")], stdout=theirs, check=True,
+                   env={**os.environ, "NO_COLOR": no_color, "TERM": "xterm"})
+    shown = b""
+    while b"Next" not in shown:
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert (b"\033[" in shown) == is_coloured
+
+
+def test_info_tells_the_ending_the_gaps_and_the_stacks(calltick):
+    writer = example(">")
+    writer.ending, writer.troubles, writer.lost_calls = 0, 4, 12
+    info = Trace(writer.write()).json("info")
+    (run,) = info["traces"]
+    assert (run["machine"], run["byte_order"], run["ending"]) == ("PowerPC", "big", "abrupt")
+    assert run["not_recorded"][:2] == ["12 calls", "calls made after memory ran out"]
+    assert [thread["stack"] for thread in info["threads"]] == [[], ["serve"]]
+    assert "thread worker (101) was last in\n  serve\n" in calltick("info").stdout
+    assert "12 calls were not recorded" in calltick("report").stderr
+
+
+def test_the_newest_run_is_the_default(calltick):
+    for name, started in (("new", 2), ("old", 1)):
+        writer = example()
+        writer.started = started
+        writer.write(f"{name}.calltick")
+    assert calltick("report").stdout.startswith("prog  new.calltick (newest of 2, ")
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    ("report empty", 1, "no trace (*.calltick) in empty; build the program with"),
+    ("report gone", 1, "gone: No such file"),
+    ("report notes.txt", 1, "notes.txt: not a calltick trace"),
+    ("report pipe", 1, "pipe: not a regular file"),
+    ("graph pars", 1, "did you mean 'parse'?"),
+    ("report --hide nobody", 1, "--hide: no function 'nobody'"),
+    ("report --thread nobody", 1, "no thread is called 'nobody'"),
+    ("report --sort size", 2, "no column 'size'; choose from function, location"),
+    ("report --limit -1", 2, "not a number of rows"),
+    ("report --format xml", 2, "not one of text, csv, json"),
+    ("report --what", 2, "see `calltick help report`"),
+    ("record", 2, "name a program"),
+    ("what", 2, "there is no command 'what'")])
+def test_mistakes_are_explained(calltick, arguments, status, message):
+    example().write()
+    Path("empty").mkdir()
+    Path("notes.txt").write_text("some notes\n")
+    os.mkfifo("pipe")
+    done = calltick(*arguments.split(), status=status)
+    assert message in done.stderr and done.stdout == ""
+
+
+def test_a_failed_write_is_reported():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([CALLTICK, "report", flat("f")], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1 and b"cannot write to standard output" in done.stderr

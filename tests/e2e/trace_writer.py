@@ -1,0 +1,129 @@
+"""Writes traces by hand, from docs/trace-format.md alone. Their names are sealed in.
+
+A tick is a nanosecond, and times are given in nanoseconds.
+"""
+
+import struct
+from pathlib import Path
+
+PATH, FOLDED, HUB, PATHLESS = 1, 2, 3, 4
+COMMAND, MODULE, TREE, NODES, SAMPLES, NAMES = 2, 3, 4, 5, 6, 128
+FINE = 64
+BIAS = 0x10000000
+START = 1000
+
+
+class Tree:
+    def __init__(self, writer, name, thread_id, host):
+        self.writer = writer
+        self.number = len(writer.trees) + 1
+        self.name, self.thread_id, self.host = name, thread_id, host
+        self.current = self.owner = self.stamp = self.overhead = 0
+        self.ended = True
+        self.nodes = []
+        self.call(0, None, calls=0, kind=0)
+
+    def call(self, parent, name, own=0, calls=1, timed=None, extremes=None, kind=PATH,
+             recursive=False, pathless=0, longest_hooks=0, module=1):
+        """Adds a node that owned `own`, and returns its number."""
+        shortest, longest = extremes or (1, 0)
+        number = len(self.nodes)
+        self.nodes.append(self.writer.node_layout.pack(
+            BIAS + self.writer.address(name) if name else 0, parent, number, number, calls,
+            own * FINE, longest * FINE, shortest * FINE, calls if timed is None else timed,
+            module if name else 0, kind, recursive or kind == FOLDED, longest_hooks,
+            2 * FINE * pathless))
+        return number
+
+    def sample(self, node, owner, program=0, hooks=0, longest=0):
+        self.writer.samples.append(self.writer.pack(
+            "4I3Q", self.number, node, owner, 1, program * FINE, hooks * FINE, longest * FINE))
+
+    def stop_in(self, node, at):
+        """Leaves the calls down to `node` open; the clock was last read `at` after the start."""
+        self.current, self.owner, self.stamp, self.ended = node, node, START + at, False
+
+    def chunks(self):
+        flags = (self.number == 1) | self.ended << 1
+        state = self.writer.pack(
+            "2I3Qq4I4Q64s", self.current << 2, self.owner, self.stamp, 0, self.overhead * FINE, 0,
+            0, len(self.nodes), flags, self.host, self.thread_id, 1, START,
+            self.writer.wall if self.ended else 0, self.name.encode())
+        return (self.writer.chunk(TREE, state, len(state), 1, self.number) +
+                self.writer.chunk(NODES, b"".join(self.nodes), 96, len(self.nodes), self.number))
+
+
+class Writer:
+    def __init__(self, order="<", wall=0, program="/nowhere/prog"):
+        self.order, self.wall, self.program = order, wall, program
+        self.node_layout = struct.Struct(order + "QI4xIIQ3qQ8xI3Bxq8x")
+        self.trees, self.samples, self.addresses = [], [], {}
+        self.extra = b""
+        self.is_sealed = True
+        self.module_flags = self.ending = 1
+        self.troubles = self.lost_calls = self.timed_cost = self.started = 0
+
+    def pack(self, layout, *values):
+        return struct.pack(self.order + layout, *values)
+
+    def address(self, name):
+        """A function is a name, or (name, file)."""
+        return self.addresses.setdefault(name, 0x1000 + 16 * len(self.addresses))
+
+    def tree(self, name="prog", thread_id=100, host=0):
+        self.trees.append(Tree(self, name, thread_id, host))
+        return self.trees[-1]
+
+    def chunk(self, kind, body, record_bytes=0, count=0, number=0, first=0):
+        body += bytes(-len(body) % 32)
+        return self.pack("6I8x", kind, 32 + len(body), record_bytes, count, number, first) + body
+
+    def names(self):
+        strings, records = bytearray(1), []
+        for line, (function, address) in enumerate(self.addresses.items(), 1):
+            name, file = function if isinstance(function, tuple) else (function, "/src/prog.c")
+            name_at = len(strings)
+            strings += name.encode(errors="surrogateescape") + b"\0"
+            records.append(self.pack("2Q4I", address, address, name_at, len(strings), line, 0))
+            strings += file.encode() + b"\0"
+        return self.chunk(NAMES, b"".join(records) + strings, 32, len(records), 1, len(strings))
+
+    def bytes(self):
+        path = self.program.encode() + b"\0"
+        module = self.pack("3QI2H32s", BIAS, 2 * BIAS, BIAS, self.module_flags, 1, 4, b"made")
+        body = b"".join([
+            self.chunk(COMMAND, path, count=len(path)), self.chunk(MODULE, module + path, 64, 1, 1),
+            *(tree.chunks() for tree in self.trees),
+            self.chunk(SAMPLES, b"".join(self.samples), 40, len(self.samples)), self.extra,
+            self.names() if self.is_sealed else b""])
+        machine, pointer_bytes = (20, 4) if self.order == ">" else (62, 8)
+        return self.pack(
+            "8sI3H6BiI7Q5I20x", b"CALLTICK", 0x01020304, 1, 128, machine, pointer_bytes, 1, 1, 1,
+            self.ending, 0, 0, self.troubles, 0, 0, self.started, 10**9, START, START + self.wall,
+            128 + len(body), self.lost_calls, 0, 0, self.timed_cost * FINE, 0) + body
+
+    def write(self, path="made.calltick"):
+        Path(path).write_bytes(self.bytes())
+        return Path(path)
+
+
+def example(order="<"):
+    """Two threads with recursion, counted calls, a signal handler and calls past the budget."""
+    writer = Writer(order, wall=5000)
+    tree = writer.tree()
+    main = tree.call(0, "main", 100)
+    parse = tree.call(main, "parse", 1000, calls=2, extremes=(300, 700))
+    lex = tree.call(parse, "lex", calls=500, timed=0)
+    tree.sample(parse, parse, program=3)
+    tree.sample(lex, parse, program=5, hooks=2)
+    walk = tree.call(main, "walk", 200)
+    tree.call(walk, "walk", 400, calls=9, kind=FOLDED, extremes=(10, 600))
+    tree.call(walk, "lex", 50, calls=5, extremes=(8, 12))
+
+    worker = writer.tree("worker", 101)
+    serve = worker.call(0, "serve", 70, pathless=30)
+    worker.call(worker.call(0, "serve", kind=HUB), "deep", 200, 3, kind=PATHLESS, pathless=30)
+    worker.call(worker.call(0, "deep", kind=HUB), "lex", 100, 4, kind=PATHLESS, pathless=10)
+    worker.stop_in(serve, at=5000)
+    writer.tree("", 0, host=worker.number).call(0, "on_alarm", 5)
+    return writer
