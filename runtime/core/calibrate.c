@@ -1,4 +1,5 @@
 // Measures what the hooks cost, by running them on a task that is in no trace.
+#include "core/cache.h"
 #include "core/hooks.h"
 #include "core/timing.h"
 
@@ -58,17 +59,21 @@ CT_LOCAL void ct_calibrate(void (*use)(struct ct_task *))
     int64_t counted[BATCH_COUNT];
     for (unsigned i = 0; i < BATCH_COUNT; i++) {
         int64_t bare = time_batch(bare_call);
-        ct_node_time_again(node);
+        ct_cache_time_again(task, node);
         node->self = 0;
         int64_t timed = time_batch(hooked_call) - bare;
         inside[i] = node->self / CALLS_PER_BATCH;
         outside[i] = timed - inside[i];
 
         node->private_credit = CT_CREDIT_TO_COUNT;
-        node->private_counted_distance = node->private_distances[0];
         counted[i] = time_batch(hooked_call) - bare;
     }
     use(NULL);
+    if (task == &ct_first_task) {
+        static const struct ct_task fresh;
+        ct_copy(task, &fresh, sizeof fresh);
+        ct_first_task_is_free = true;
+    }
     ct_process->settings.paused = paused;
     ct_process->costs = (struct ct_costs){ median(inside), median(outside), median(counted) };
 }

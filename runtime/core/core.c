@@ -6,6 +6,7 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "core/api.c"
+#include "core/cache.c"
 #include "core/calibrate.c"
 #include "core/dead_frames.c"
 #include "core/early.c"

@@ -17,7 +17,7 @@ static struct {
         uintptr_t function;
         uint32_t parent;
         uint32_t calls;
-        uint32_t context;
+        uint32_t node;
     } paths[MOST_EARLY_PATHS + 1];
 } early;
 
@@ -73,9 +73,10 @@ CT_LOCAL void ct_early_close(void)
     for (uint32_t id = 1; id <= early.count && !task->paused; id++) {
         struct early_path *path = &early.paths[id];
         struct ct_frame caller;
-        caller.context = early.paths[path->parent].context;
+        caller.id = early.paths[path->parent].node;
+        caller.seed = path->parent && !caller.id ? CT_UNBOUND_SEED : 0;
         ct_node *node = ct_tree_child(task, &caller, path->function, true);
-        path->context = node ? node->context : CT_NO_CONTEXT;
+        path->node = node ? node->id : 0;
         if (node)
             node->calls += path->calls;
         else

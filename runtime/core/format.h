@@ -86,6 +86,7 @@ enum ct_chunk_kind {
     CT_CHUNK_TREE,    // One ct_format_tree; `id` counts from 1.
     CT_CHUNK_NODES,   // Room for `count` ct_format_node of tree `id`, numbered from `first`.
     CT_CHUNK_SAMPLES, // Room for `count` ct_format_sample.
+    CT_CHUNK_CACHE,   // `count` ct_format_entry of tree `id`.
     CT_CHUNK_FIRST_HOST_KIND = 128, // Kinds from here on are added by the calltick command.
 };
 
@@ -159,16 +160,14 @@ enum ct_tree_flag {
     CT_TREE_PAUSED = 1 << 2, // At some time.
 };
 
-// The low bits of a tree's `current`.
-enum {
-    CT_MARK_BUSY = 1,
-    CT_MARK_CLOCKED = 2,
-    CT_MARK_BITS = 2
-};
+// The high bits of a tree's `current`: the thread is in a hook, and that hook reads the clock.
+#define CT_MARK_BUSY UINT32_C(0x80000000)
+#define CT_MARK_CLOCKED UINT32_C(0x40000000)
+#define CT_MARKS (CT_MARK_BUSY | CT_MARK_CLOCKED)
 
 /** The calls of one thread. */
 struct ct_format_tree {
-    uint32_t current;  // The node that the thread is in, shifted left by CT_MARK_BITS.
+    uint32_t current;  // The node that the thread is in, and CT_MARKS.
     uint32_t owner;    // The innermost timed call's node, which the time since `stamp` belongs to.
     uint64_t stamp;    // The last clock reading, less `stolen`.
     uint64_t stolen;   // Whole ticks that trees with this one as their `host` have accounted for.
@@ -197,23 +196,25 @@ enum ct_node_flag {
     CT_NODE_RECURSIVE = 1 << 0, // `function` is also an ancestor's.
 };
 
+enum {
+    CT_NODE_LANES = 3
+};
+
 /** Fields named private_* mean nothing to a reader. */
 struct ct_format_node {
-    // A call that reads no clock touches only these 32 bytes.
     uint64_t function; // Run-time address.
     uint32_t parent;   // Lower than `id`; unused in the root and in hubs.
-    uint32_t private_counted_distance;
-    uint32_t id;
     uint32_t context;
-    uint64_t calls; // Unused in hubs.
+    uint32_t module;                   // 0: in none.
+    uint32_t distances[CT_NODE_LANES]; // They name the lanes.
 
+    // A timed call touches only the next 64 bytes, which are one cache line.
+    uint64_t calls; // Those that are in no lane. Unused in hubs.
+    uint64_t timed_calls;
     int64_t self;    // Fine ticks during which this node was the tree's `owner`.
     int64_t longest; // Of the timed calls that have returned; less than `shortest` if none has.
     int64_t shortest;
-    uint64_t timed_calls;
-
-    uint32_t private_distances[2];
-    uint32_t module;       // 0: in none.
+    uint32_t id;
     uint8_t kind;          // enum ct_node_kind
     uint8_t flags;         // enum ct_node_flag
     uint8_t longest_hooks; // The share of `longest` in which the ticker saw hooks, in 255ths.
@@ -222,9 +223,32 @@ struct ct_format_node {
     // active. In any other: of the pathless calls made from it. While such a call is open, bit 0
     // is set and the tree's `pathless_clock` is still to be added.
     int64_t pathless;
+    uint64_t reserved;
+
+    uint64_t counted[CT_NODE_LANES]; // More calls. A cache entry may have counted further.
     union {
         struct ct_format_node *private_next;
         uint64_t private_width;
+    };
+};
+
+enum {
+    CT_ENTRY_TIMED = 1 // In `distance`, so that it is no lane's.
+};
+
+/** The running count of one of a node's lanes. */
+struct ct_format_entry {
+    union {
+        uintptr_t private_function;
+        uint64_t private_width;
+    };
+    uint32_t private_caller_seed;
+    uint32_t distance;
+    uint32_t node; // 0: unused.
+    uint32_t private_seed;
+    union {
+        uint64_t calls;
+        struct ct_format_node *private_node;
     };
 };
 
@@ -243,7 +267,8 @@ _Static_assert(sizeof(struct ct_format_header) == 128, "header layout");
 _Static_assert(sizeof(struct ct_format_chunk) == CT_CHUNK_ALIGNMENT, "chunk layout");
 _Static_assert(sizeof(struct ct_format_module) == 64, "module layout");
 _Static_assert(sizeof(struct ct_format_tree) == 152, "tree layout");
-_Static_assert(sizeof(struct ct_format_node) == 96, "node layout");
+_Static_assert(sizeof(struct ct_format_node) == 128, "node layout");
+_Static_assert(sizeof(struct ct_format_entry) == 32, "entry layout");
 _Static_assert(sizeof(struct ct_format_sample) == 40, "sample layout");
 
 #endif

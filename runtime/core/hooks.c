@@ -1,9 +1,6 @@
 // The hooks that the compiler calls, from the common case to the rare ones.
-//
-// A node remembers how far the stack pointer was from its caller's, once that caller was verified.
-// After a longjmp or an exception the top frame is dead and the distance is another, so the same
-// comparison that finds the node also proves the caller.
 #include "core/hooks.h"
+#include "core/cache.h"
 #include "core/timing.h"
 
 // The hot paths pass a call's parts in registers.
@@ -11,59 +8,60 @@
     uintptr_t function, uintptr_t call_site, uintptr_t sp, uintptr_t hook_site
 #define CT_CALL_ARGUMENTS function, call_site, sp, hook_site
 
-CT_INLINE bool is_child(const ct_node *node, const struct ct_frame *caller, uintptr_t function)
-{
-    return (uintptr_t)node->function == function && node->parent == caller->context;
-}
-
-CT_INLINE bool is_verified(const ct_node *node, uint32_t distance)
-{
-    return distance == node->private_distances[0] || distance == node->private_distances[1];
-}
-
 CT_INLINE struct ct_frame *fill_frame(struct ct_frame *frame, CT_CALL_PARAMETERS)
 {
     frame->key = function;
     frame->sp = sp;
     frame->call_site = (uint32_t)call_site;
+    CT_COMPILER_BARRIER(); // Or GCC would pack the two in a vector register, which is slower.
     frame->hook_site = (uint32_t)hook_site;
     return frame;
 }
 
-CT_INLINE void count_call(struct ct_frame *frame, ct_node *node)
+CT_INLINE void push(struct ct_task *task, struct ct_format_tree *tree, struct ct_frame *frame,
+                    uint32_t id)
 {
-    frame->id = node->id;
-    frame->context = node->context;
-    node->calls++;
-}
-
-CT_INLINE void push(struct ct_task *task, struct ct_format_tree *tree, struct ct_frame *frame)
-{
-    uint32_t id = frame->id;
     CT_COMPILER_BARRIER(); // A handler may jump out of this hook, so the frame comes first.
     task->stack.top = frame;
     ct_tree_publish(tree, id);
 }
 
-/** Records the call in `frame`, which is filled and lies just above the top. */
-CT_INLINE void open_call(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+/** Copies `id` and `seed` in one move where the CPU can, and returns the id. */
+CT_INLINE uint32_t bind_from_entry(struct ct_frame *frame, const ct_entry *entry)
 {
-    count_call(frame, node);
-    bool pathless = node->kind == CT_NODE_PATHLESS;
-    if (CT_UNLIKELY(pathless ? ct_process->ticking : ct_node_is_counted(node))) {
-        if (pathless)
-            ct_pathless_open(task, frame, node);
-    } else {
-        ct_task_mark(task, CT_MARK_CLOCKED);
-        frame->function = frame->key;
-        frame->key = CT_FRAME_TIMED;
-        node->timed_calls++;
-        ct_timing_advance(task, task->timed_outside);
-        ct_timing_open(task, frame, node);
-        if (CT_UNLIKELY(pathless))
-            ct_pathless_open(task, frame, node);
+    typedef uint64_t __attribute__((may_alias, aligned(4))) pair;
+    if (sizeof(void *) < sizeof(pair)) {
+        frame->seed = entry->private_seed;
+        return frame->id = entry->node;
     }
-    push(task, task->tree, frame);
+    pair both = *(const pair *)&entry->node;
+    *(pair *)&frame->id = both;
+    return (uint32_t)(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? both >> 32 : both);
+}
+
+CT_INLINE void start_timing(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+{
+    CT_POKE(task->tree->current, frame->id | CT_MARKS);
+    frame->function = frame->key;
+    frame->key = CT_FRAME_TIMED;
+    node->calls++;
+    node->timed_calls++;
+    ct_timing_advance(task, task->timed_outside);
+    ct_timing_open(task, frame, node);
+}
+
+/** Records any call of `node` in `frame`, which is filled and lies just above the top. */
+static void open_call(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+{
+    ct_frame_bind(frame, node);
+    bool pathless = node->kind == CT_NODE_PATHLESS;
+    if (pathless ? ct_process->ticking : ct_node_is_counted(node))
+        node->calls++;
+    else
+        start_timing(task, frame, node);
+    if (pathless)
+        ct_pathless_open(task, frame, node);
+    push(task, task->tree, frame, node->id);
 }
 
 /** Keeps the call on the stack, so that its exit is known, but in no tree. */
@@ -81,19 +79,9 @@ static void open_unbound_call(struct ct_task *task, const struct ct_call *call)
         fill_frame(top + 1, CT_FRAME_UNBOUND, call->call_site, call->sp, call->hook_site);
     frame->function = call->function;
     frame->id = top->id;
-    frame->context = CT_NO_CONTEXT;
+    frame->seed = CT_UNBOUND_SEED;
     frame->entered = 0;
-    push(task, task->tree, frame);
-}
-
-static void remember_distance(ct_node *node, uint32_t distance)
-{
-    if (ct_node_is_counted(node) && node->private_counted_distance == CT_NO_DISTANCE)
-        node->private_counted_distance = distance;
-    if (distance != node->private_distances[0]) {
-        node->private_distances[1] = node->private_distances[0];
-        node->private_distances[0] = distance;
-    }
+    push(task, task->tree, frame, frame->id);
 }
 
 /** Work that takes long enough to be worth keeping out of the program's time. */
@@ -110,14 +98,14 @@ CT_COLD ct_node *prepare_call(struct ct_task *task, struct ct_frame *caller, uin
     return node;
 }
 
-CT_APART void enter_unverified(CT_CALL_PARAMETERS, struct ct_task *task)
+CT_APART void enter_uncached(CT_CALL_PARAMETERS, struct ct_task *task)
 {
     const struct ct_call call = { CT_CALL_ARGUMENTS };
     struct ct_stack *stack = &task->stack;
     struct ct_frame *caller = stack->top;
     ct_node *node = caller < stack->limit ? ct_tree_child(task, caller, function, false) : NULL;
 
-    if (!node || !is_verified(node, (uint32_t)(caller->sp - sp))) {
+    if (!node || !ct_cache_is_verified(node, (uint32_t)(caller->sp - sp))) {
         caller = ct_frames_find_caller(stack, &call);
         bool stays_paused = task->paused && (task->pauses || ct_process->settings.paused);
         if (caller != stack->top || caller >= stack->limit || (!node && !stays_paused))
@@ -129,35 +117,79 @@ CT_APART void enter_unverified(CT_CALL_PARAMETERS, struct ct_task *task)
         caller = stack->top;
     }
     if (caller->sp >= sp || caller == stack->base)
-        remember_distance(node, (uint32_t)(caller->sp - sp));
+        ct_cache_remember(task, caller->seed, (uint32_t)(caller->sp - sp), node);
     open_call(task, fill_frame(caller + 1, CT_CALL_ARGUMENTS), node);
 }
 
-CT_APART void enter_uncounted(CT_CALL_PARAMETERS, struct ct_task *task, ct_node *node)
+/** A call that is pathless, has just become a counted one, or is not in its first entry. */
+CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task, ct_entry *entry)
+{
+    enum {
+        CALLS_TO_MOVE_HOME = 256
+    };
+    struct ct_frame *top = task->stack.top;
+    uint32_t distance = (uint32_t)(top->sp - sp);
+    if (!ct_cache_is_for(entry, top->seed, function) ||
+        (entry->distance ^ distance) > CT_ENTRY_TIMED)
+        entry = ct_cache_buddy(entry);
+    if (!ct_cache_is_for(entry, top->seed, function) ||
+        (entry->distance ^ distance) > CT_ENTRY_TIMED || top >= task->stack.limit) {
+        enter_uncached(CT_CALL_ARGUMENTS, task);
+        return;
+    }
+
+    struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
+    bool counts = entry->distance == distance;
+    if (counts && entry->calls % CALLS_TO_MOVE_HOME) {
+        entry->calls++;
+        push(task, task->tree, frame, bind_from_entry(frame, entry));
+        return;
+    }
+    ct_node *node = counts ? ct_task_node(task, entry->node) : entry->private_node;
+    entry->calls += counts;
+    if (counts || ct_node_is_counted(node) || node->calls % CALLS_TO_MOVE_HOME == 0)
+        ct_cache_remember(task, top->seed, distance, node);
+    if (counts) {
+        ct_frame_bind(frame, node);
+        push(task, task->tree, frame, node->id);
+    } else {
+        open_call(task, frame, node);
+    }
+}
+
+CT_APART void enter_timed(CT_CALL_PARAMETERS, struct ct_task *task, ct_entry *entry)
 {
     struct ct_frame *top = task->stack.top;
-    if (CT_LIKELY(is_verified(node, (uint32_t)(top->sp - sp))))
-        open_call(task, fill_frame(top + 1, CT_CALL_ARGUMENTS), node);
-    else
-        enter_unverified(CT_CALL_ARGUMENTS, task);
+    if (CT_UNLIKELY(entry->distance != ((uint32_t)(top->sp - sp) | CT_ENTRY_TIMED) ||
+                    ct_node_is_counted(entry->private_node) ||
+                    entry->private_node->kind == CT_NODE_PATHLESS)) {
+        enter_unusual(CT_CALL_ARGUMENTS, task, entry);
+        return;
+    }
+    struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
+    uint32_t id = bind_from_entry(frame, entry);
+    start_timing(task, frame, entry->private_node);
+    push(task, task->tree, frame, id);
 }
 
 /** `current` is the tree's, and is not marked. */
-CT_INLINE void enter(CT_CALL_PARAMETERS, struct ct_task *task, uint32_t current)
+CT_INLINE void enter(CT_CALL_PARAMETERS, struct ct_task *task, struct ct_format_tree *tree,
+                     uint32_t current)
 {
-    struct ct_format_tree *tree = task->tree;
     CT_POKE(tree->current, current | CT_MARK_BUSY);
     CT_COMPILER_BARRIER();
 
     struct ct_frame *top = task->stack.top;
-    ct_node *node = *ct_task_bucket(task, top->context, function);
-    if (CT_UNLIKELY(!is_child(node, top, function) || top >= task->stack.limit)) {
-        enter_unverified(CT_CALL_ARGUMENTS, task);
-    } else if (CT_UNLIKELY(node->private_counted_distance != (uint32_t)(top->sp - sp))) {
-        enter_uncounted(CT_CALL_ARGUMENTS, task, node);
+    uint32_t distance = (uint32_t)(top->sp - sp);
+    ct_entry *entry = ct_cache_home(&task->cache, top->seed, function, distance);
+    if (!ct_cache_is_for(entry, top->seed, function) || CT_UNLIKELY(top >= task->stack.limit)) {
+        enter_unusual(CT_CALL_ARGUMENTS, task, entry);
+    } else if (CT_UNLIKELY(entry->distance != distance)) {
+        enter_timed(CT_CALL_ARGUMENTS, task, entry);
     } else {
-        count_call(fill_frame(top + 1, CT_CALL_ARGUMENTS), node);
-        push(task, tree, top + 1);
+        entry->calls++;
+        struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
+        push(task, tree, frame, bind_from_entry(frame, entry));
     }
 }
 
@@ -175,7 +207,7 @@ CT_APART void enter_without_task(CT_CALL_PARAMETERS)
     }
     if (task->host)
         ct_nesting_begin(task);
-    enter(CT_CALL_ARGUMENTS, task, task->tree->current);
+    enter(CT_CALL_ARGUMENTS, task, task->tree, task->tree->current);
 }
 
 /** The frame of the call that is returning, or NULL if its entry was never seen. */
@@ -212,29 +244,29 @@ CT_APART void leave_unusual(uintptr_t function, uintptr_t sp, struct ct_task *ta
     ct_tree_publish(task->tree, stack->top->id);
 }
 
-CT_APART void leave_uncounted(uintptr_t function, uintptr_t sp, struct ct_task *task)
+CT_APART void leave_timed(uintptr_t function, uintptr_t sp, struct ct_task *task)
 {
     struct ct_frame *top = task->stack.top;
     if (CT_UNLIKELY(top->key != CT_FRAME_TIMED || top->function != function)) {
         leave_unusual(function, sp, task);
         return;
     }
-    ct_task_mark(task, CT_MARK_CLOCKED);
+    CT_POKE(task->tree->current, top->id | CT_MARKS);
     ct_timing_advance(task, task->timed_inside);
     task->stack.top = top - 1;
     ct_timing_close(task, top);
     ct_tree_publish(task->tree, top[-1].id);
 }
 
-CT_INLINE void leave(uintptr_t function, uintptr_t sp, struct ct_task *task, uint32_t current)
+CT_INLINE void leave(uintptr_t function, uintptr_t sp, struct ct_task *task,
+                     struct ct_format_tree *tree, uint32_t current)
 {
-    struct ct_format_tree *tree = task->tree;
     CT_POKE(tree->current, current | CT_MARK_BUSY);
     CT_COMPILER_BARRIER();
 
     struct ct_frame *top = task->stack.top;
     if (CT_UNLIKELY(top->key != function)) {
-        leave_uncounted(function, sp, task);
+        leave_timed(function, sp, task);
         return;
     }
     task->stack.top = top - 1;
@@ -250,35 +282,51 @@ CT_APART void leave_without_task(uintptr_t function, uintptr_t sp)
     struct ct_task *task = ct_nesting_choose(ct_port_find_task(), NULL);
     if (!task)
         return;
-    leave(function, sp, task, task->tree->current);
+    leave(function, sp, task, task->tree, task->tree->current);
     if (task->host)
         ct_nesting_end(task);
+}
+
+CT_INLINE void enter_if_free(CT_CALL_PARAMETERS, struct ct_task *task)
+{
+    struct ct_format_tree *tree = task ? task->tree : NULL;
+    uint32_t current = task ? CT_PEEK(tree->current) : CT_MARK_BUSY;
+    if (CT_UNLIKELY(current & CT_MARK_BUSY))
+        enter_without_task(CT_CALL_ARGUMENTS);
+    else
+        enter(CT_CALL_ARGUMENTS, task, tree, current);
+}
+
+CT_INLINE void leave_if_free(uintptr_t function, uintptr_t sp, struct ct_task *task)
+{
+    struct ct_format_tree *tree = task ? task->tree : NULL;
+    uint32_t current = task ? CT_PEEK(tree->current) : CT_MARK_BUSY;
+    if (CT_UNLIKELY(current & CT_MARK_BUSY))
+        leave_without_task(function, sp);
+    else
+        leave(function, sp, task, tree, current);
 }
 
 CT_HOOK void ct_hook_enter(void *this_function, void *this_call_site)
 {
     uintptr_t function = (uintptr_t)this_function;
     uintptr_t call_site = (uintptr_t)this_call_site;
-    uintptr_t sp = CT_CALLER_SP();
     uintptr_t hook_site = (uintptr_t)__builtin_return_address(0);
-
-    struct ct_task *task = ct_port_task();
-    uint32_t current = task ? CT_PEEK(task->tree->current) : CT_MARK_BUSY;
-    if (CT_UNLIKELY(current & CT_MARK_BUSY))
-        enter_without_task(CT_CALL_ARGUMENTS);
+    uintptr_t sp = CT_CALLER_SP();
+    __asm__("" : "+r"(sp)); // Or GCC would take its low half by way of memory.
+    if (CT_LIKELY(ct_port_is_first_task()))
+        enter_if_free(CT_CALL_ARGUMENTS, &ct_first_task);
     else
-        enter(CT_CALL_ARGUMENTS, task, current);
+        enter_if_free(CT_CALL_ARGUMENTS, ct_port_task());
 }
 
 CT_HOOK void ct_hook_exit(void *this_function, void *this_call_site)
 {
     (void)this_call_site;
-    struct ct_task *task = ct_port_task();
-    uint32_t current = task ? CT_PEEK(task->tree->current) : CT_MARK_BUSY;
-    if (CT_UNLIKELY(current & CT_MARK_BUSY))
-        leave_without_task((uintptr_t)this_function, CT_CALLER_SP());
+    if (CT_LIKELY(ct_port_is_first_task()))
+        leave_if_free((uintptr_t)this_function, CT_CALLER_SP(), &ct_first_task);
     else
-        leave((uintptr_t)this_function, CT_CALLER_SP(), task, current);
+        leave_if_free((uintptr_t)this_function, CT_CALLER_SP(), ct_port_task());
 }
 
 CT_PUBLIC void __cyg_profile_func_enter(void *function, void *call_site)

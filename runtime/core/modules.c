@@ -1,5 +1,5 @@
 // Which executable or library an address belongs to. It goes into the trace with its first call.
-#include "core/task.h"
+#include "core/cache.h"
 
 static bool is_same_module(const struct ct_module *module, const struct ct_format_module *record,
                            const char *path)
@@ -14,7 +14,7 @@ static void displace(struct ct_module *module)
     if (module->id)
         for (struct ct_task *task = ct_process->tasks; task; task = task->next)
             if (task->buckets)
-                ct_tree_forget_module(task, module->id);
+                ct_cache_forget(task);
 }
 
 CT_LOCAL void ct_module_add(const struct ct_format_module *record, const char *path)

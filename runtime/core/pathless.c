@@ -46,7 +46,7 @@ static void mark_path(struct ct_task *task, ct_node *path)
 CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_node *node)
 {
     if (!(ct_frame_flags(frame - 1) & CT_FRAME_PATHLESS)) {
-        ct_node *bridge = ct_task_node(task, frame[-1].context);
+        ct_node *bridge = ct_frame_context(task, frame - 1);
         mark_path(task, bridge);
         task->tree->bridge = bridge->id;
         task->last_pathless_time = task->stack.clock;
@@ -62,7 +62,7 @@ CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_
 
 CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *frame)
 {
-    ct_task_node(task, frame->context)->calls--;
+    ct_frame_context(task, frame)->calls--;
     if (frame->key & CT_FRAME_OUTERMOST)
         stop_measuring(task, ct_task_node(task, frame->id));
     if (!(ct_frame_flags(frame - 1) & CT_FRAME_PATHLESS))

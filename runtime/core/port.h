@@ -11,6 +11,8 @@
 
 struct ct_task;
 
+/** Hot path. Whether this thread's task is ct_first_task. It may always say no. */
+CT_INLINE bool ct_port_is_first_task(void);
 /** Hot path. This thread's task, or NULL to have the core call ct_port_find_task. */
 CT_INLINE struct ct_task *ct_port_task(void);
 /** Hot path. Never decreases within a thread, and agrees between threads. */

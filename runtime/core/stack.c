@@ -64,7 +64,7 @@ CT_LOCAL void ct_frame_unbind(struct ct_frame *frame)
     frame->function = ct_frame_function(frame);
     frame->key = CT_FRAME_UNBOUND | (whole ? CT_FRAME_WAS_TIMED : flags & CT_FRAME_WAS_TIMED);
     frame->id = 0;
-    frame->context = CT_NO_CONTEXT;
+    frame->seed = CT_UNBOUND_SEED;
 }
 
 CT_LOCAL void ct_stack_unbind(struct ct_task *task)
@@ -75,14 +75,14 @@ CT_LOCAL void ct_stack_unbind(struct ct_task *task)
             ct_pathless_close(task, frame);
         ct_frame_unbind(frame);
     }
-    stack->base->context = CT_NO_CONTEXT;
+    stack->base->seed = CT_UNBOUND_SEED;
     ct_timing_set_owner(task, task->root);
 }
 
 CT_LOCAL void ct_stack_bind(struct ct_task *task)
 {
     struct ct_stack *stack = &task->stack;
-    stack->base->context = 0;
+    ct_frame_bind(stack->base, task->root);
     ct_timing_set_owner(task, task->root);
     for (struct ct_frame *frame = stack->base + 1; frame <= stack->top; frame++) {
         ct_node *node =
@@ -92,8 +92,7 @@ CT_LOCAL void ct_stack_bind(struct ct_task *task)
         bool whole = frame->key & CT_FRAME_WAS_TIMED;
         int64_t entered = frame->entered;
         frame->key = CT_FRAME_TIMED | (whole ? 0 : CT_FRAME_PARTIAL);
-        frame->id = node->id;
-        frame->context = node->context;
+        ct_frame_bind(frame, node);
         ct_timing_open(task, frame, node);
         frame->entered = entered;
         if (node->kind == CT_NODE_PATHLESS)

@@ -1,4 +1,5 @@
 // The life of a task, from a thread's first call to the reuse of its tree.
+#include "core/cache.h"
 #include "core/timing.h"
 
 // Later threads reuse the trees of ended ones, so that a thread for each request stays bounded.
@@ -20,7 +21,8 @@ static struct ct_format_tree *add_tree(uint32_t number)
 /** Under the lock. What a failure leaves behind is not given back: memory has run out anyway. */
 static struct ct_task *create_task(bool in_trace)
 {
-    struct ct_task *task = ct_heap_take(sizeof *task);
+    struct ct_task *task = ct_first_task_is_free ? &ct_first_task : ct_heap_take(sizeof *task);
+    ct_first_task_is_free = false;
     if (!task || !ct_stack_init(&task->stack))
         return NULL;
     task->number = in_trace ? ++ct_process->tree_count : 0;
@@ -28,7 +30,7 @@ static struct ct_task *create_task(bool in_trace)
     if (!task->tree)
         return NULL;
     task->tree->flags = CT_TREE_ENDED;
-    if (!ct_tree_init(task))
+    if (!ct_tree_init(task) || !ct_cache_init(task))
         return NULL;
 
     task->stack.owner = task->root;
@@ -104,7 +106,7 @@ CT_LOCAL void ct_task_inherit(struct ct_task *task, struct ct_task *parents)
         ct_frame_unbind(frame);
         frame->key = CT_FRAME_UNBOUND;
     }
-    task->stack.base->context = CT_NO_CONTEXT;
+    task->stack.base->seed = CT_UNBOUND_SEED;
     task->stack.owner = task->root;
     task->pauses = parents->pauses;
     task->paused = true;

@@ -8,6 +8,7 @@
 #include "core/process.h"
 
 typedef struct ct_format_node ct_node;
+typedef struct ct_format_entry ct_entry;
 
 /** What the entry hook knows of a call. */
 struct ct_call {
@@ -31,7 +32,7 @@ struct ct_frame {
     uintptr_t key; // The function, if the call is only counted. Otherwise enum ct_frame_flag.
     uintptr_t sp;
     uint32_t id;
-    uint32_t context; // The parent of its callees' nodes.
+    uint32_t seed; // ct_seed of the parent of its callees' nodes, or CT_UNBOUND_SEED.
     uint32_t call_site;
     uint32_t hook_site;
     // Only where `key` holds flags:
@@ -54,23 +55,30 @@ struct ct_stack {
 enum {
     CT_NODE_BLOCK = 16,
     CT_CREDIT_TO_COUNT = 255,
-    CT_NO_DISTANCE = 1, // Stack pointers are aligned, so no two are this far apart.
+    CT_NO_DISTANCE = 2, // Stack pointers are aligned, so no two are this far apart.
 };
-#define CT_NO_CONTEXT UINT32_MAX
-#define CT_HUB_PARENT (UINT32_MAX - 1)
+#define CT_UNBOUND_SEED UINT32_MAX
+#define CT_HUB_PARENT UINT32_MAX
+
+struct ct_cache {
+    ct_entry *entries;
+    uint32_t mask; // Of byte offsets.
+};
 
 struct ct_task {
     struct ct_format_tree *tree;
-    ct_node **buckets; // By parent and function. Every chain ends at `root`.
-    uint32_t bucket_mask;
-    uint32_t conflicts;
+    struct ct_cache cache;
     struct ct_stack stack;
     int64_t tiny;
     int64_t hook_time; // Fine ticks in which the ticker has seen this task busy.
     uint32_t timed_inside;
     uint32_t timed_outside;
 
+    uint32_t evictions;
+    uint64_t evictions_since;
     ct_node *root;
+    ct_node **buckets; // By parent and function.
+    uint32_t bucket_mask;
     ct_node **blocks; // Of CT_NODE_BLOCK nodes each, by id. The ticker may hold an older copy.
     uint32_t block_count;
     uint32_t block_capacity;
@@ -102,6 +110,13 @@ struct ct_task {
 
     struct ct_port_thread port;
 };
+
+/**
+ * A task at a fixed address, which saves the hooks a tenth of their time. A port that has a quick
+ * ct_port_is_first_task sets `ct_first_task_is_free` before ct_calibrate.
+ */
+static struct ct_task ct_first_task;
+static bool ct_first_task_is_free;
 
 // Life cycle ------------------------------------------------------------------------------------
 
@@ -148,8 +163,6 @@ CT_LOCAL void ct_tree_drop_index(struct ct_task *task);
 CT_LOCAL ct_node *ct_tree_child(struct ct_task *task, const struct ct_frame *caller,
                                 uintptr_t function, bool create);
 CT_LOCAL ct_node *ct_tree_hub(struct ct_task *task, const ct_node *of, bool create);
-/** Makes calls into a module that is gone look their nodes up afresh. */
-CT_LOCAL void ct_tree_forget_module(struct ct_task *task, uint32_t module);
 
 CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_node *node);
 CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *frame);
@@ -199,9 +212,23 @@ CT_INLINE ct_node *ct_task_node(const struct ct_task *task, uint32_t id)
     return task->blocks[id / CT_NODE_BLOCK] + id % CT_NODE_BLOCK;
 }
 
-CT_INLINE ct_node **ct_task_bucket(const struct ct_task *task, uint32_t parent, uintptr_t function)
+/** A node's id, scrambled ahead of time for the cache's hash. No two ids share one. */
+CT_INLINE uint32_t ct_seed(uint32_t id)
 {
-    return &task->buckets[(parent * 0x9E3779B1U + (uint32_t)(function >> 4)) & task->bucket_mask];
+    return id * 0x9E3779B1U * (uint32_t)sizeof(ct_entry);
+}
+
+CT_INLINE void ct_frame_bind(struct ct_frame *frame, const ct_node *node)
+{
+    frame->id = node->id;
+    frame->seed = ct_seed(node->context);
+}
+
+/** The parent of the nodes of a bound frame's callees. */
+CT_INLINE ct_node *ct_frame_context(const struct ct_task *task, const struct ct_frame *frame)
+{
+    ct_node *node = ct_task_node(task, frame->id);
+    return node->kind == CT_NODE_PATH ? node : ct_task_node(task, node->context);
 }
 
 CT_INLINE bool ct_task_is_busy(const struct ct_task *task)
@@ -224,7 +251,7 @@ CT_INLINE void ct_task_mark(struct ct_task *task, uint32_t marks)
 CT_INLINE void ct_tree_publish(struct ct_format_tree *tree, uint32_t id)
 {
     CT_COMPILER_BARRIER();
-    CT_POKE(tree->current, id << CT_MARK_BITS);
+    CT_POKE(tree->current, id);
 }
 
 CT_INLINE unsigned ct_frame_flags(const struct ct_frame *frame)
@@ -240,12 +267,6 @@ CT_INLINE uintptr_t ct_frame_function(const struct ct_frame *frame)
 CT_INLINE bool ct_node_is_counted(const ct_node *node)
 {
     return node->private_credit == CT_CREDIT_TO_COUNT;
-}
-
-CT_INLINE void ct_node_time_again(ct_node *node)
-{
-    CT_POKE(node->private_credit, 0);
-    CT_POKE(node->private_counted_distance, CT_NO_DISTANCE);
 }
 
 #endif

@@ -1,5 +1,5 @@
 // What the ticker does each time it wakes: it gives the calls that read no clock their time.
-#include "core/task.h"
+#include "core/cache.h"
 
 enum {
     FIRST_SIGHTING_CAPACITY = 256,
@@ -96,13 +96,13 @@ static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, u
                            uint64_t elapsed)
 {
     ct_node *node = sighting->node;
-    uint64_t calls = CT_PEEK(node->calls);
+    uint64_t calls = ct_cache_calls(task, node);
     uint64_t new_calls = calls - sighting->calls;
     sighting->calls = calls;
 
     if (ct_node_is_counted(node) &&
         new_calls < elapsed / ((uint64_t)ct_process->tiny * SLOW_TIMES_TINY))
-        ct_node_time_again(node);
+        ct_cache_time_again(task, node);
 
     struct ct_format_sample *sample = sighting->sample;
     if (new_calls || task->last_seen.sample != sample) {
@@ -129,7 +129,7 @@ static bool look_at(struct ct_task *task, uint64_t now, uint64_t since)
     }
     if (since < tree->start_ticks)
         since = tree->start_ticks;
-    struct ct_sighting *sighting = find_sighting(task, current >> CT_MARK_BITS, owner);
+    struct ct_sighting *sighting = find_sighting(task, current & ~CT_MARKS, owner);
     if (!sighting || now <= since)
         return true;
 
@@ -169,11 +169,11 @@ CT_LOCAL void ct_ticker_set_running(bool running)
     ct_process->ticking = running;
     if (running)
         return;
-    for (const struct ct_task *task = ct_process->tasks; task; task = task->next) {
+    for (struct ct_task *task = ct_process->tasks; task; task = task->next) {
         uint32_t node_count = CT_PEEK(task->tree->node_count);
         ct_cpu_fence();
         for (uint32_t id = 1; id < node_count; id++)
             if (ct_node_is_counted(ct_task_node(task, id)))
-                ct_node_time_again(ct_task_node(task, id));
+                ct_cache_time_again(task, ct_task_node(task, id));
     }
 }

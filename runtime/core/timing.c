@@ -21,7 +21,6 @@ CT_COLD void ct_timing_start_counting(ct_node *node)
         return;
     }
     node->private_credit = CT_CREDIT_TO_COUNT;
-    node->private_counted_distance = node->private_distances[0];
 }
 
 // A tiny call earns one credit, and a longer one costs as many as it is times longer. So a path

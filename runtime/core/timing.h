@@ -9,13 +9,8 @@
 /** Reads the clock, and returns the fine ticks since it was last read. */
 CT_INLINE int64_t ct_timing_lap(struct ct_format_tree *tree)
 {
-    uint64_t stolen;
-    uint64_t now;
-    do {
-        stolen = CT_PEEK(tree->stolen);
-        now = ct_port_ticks() - stolen;
-    } while (CT_UNLIKELY(stolen != CT_PEEK(tree->stolen)));
-
+    uint64_t stolen = CT_PEEK(tree->stolen);
+    uint64_t now = ct_port_ticks() - stolen;
     uint64_t ticks = now - tree->stamp;
     tree->stamp = now;
     return (int64_t)(ticks << CT_FINE_BITS);

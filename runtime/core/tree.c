@@ -2,17 +2,21 @@
 #include "core/task.h"
 
 enum {
-    FIRST_BUCKET_COUNT = 512,
+    FIRST_BUCKET_COUNT = 64,
     MOST_BUCKETS = 1 << 20,
-    BUCKETS_PER_NODE = 4,
-    CONFLICTS_TO_GROW = 1 << 14,
+    BUCKETS_PER_NODE = 2,
     MOST_BLOCKS_PER_CHUNK = 32,
     PATHS_FOR_EVERY_THREAD = 64,
 };
 
+static ct_node **bucket_of(const struct ct_task *task, uint32_t parent, uint64_t function)
+{
+    return &task->buckets[(parent * 0x9E3779B1U + ((uint32_t)function >> 4)) & task->bucket_mask];
+}
+
 static void link_node(struct ct_task *task, ct_node *node)
 {
-    ct_node **bucket = ct_task_bucket(task, node->parent, (uintptr_t)node->function);
+    ct_node **bucket = bucket_of(task, node->parent, node->function);
     node->private_next = *bucket;
     CT_COMPILER_BARRIER();
     *bucket = node;
@@ -33,8 +37,6 @@ static bool resize_index(struct ct_task *task, uint32_t bucket_count)
         ct_tree_drop_index(task);
         task->buckets = buckets;
         task->bucket_mask = bucket_count - 1;
-        for (uint32_t i = 0; i < bucket_count; i++)
-            buckets[i] = task->root;
         for (uint32_t id = 1; id < task->tree->node_count; id++)
             link_node(task, ct_task_node(task, id));
     }
@@ -42,31 +44,13 @@ static bool resize_index(struct ct_task *task, uint32_t bucket_count)
     return buckets;
 }
 
-/** Two hot nodes in one bucket would keep each other off the fast path. */
-static void note_conflict(struct ct_task *task)
+static ct_node *find_node(const struct ct_task *task, uint32_t parent, uint64_t function,
+                          uint32_t module)
 {
-    if (++task->conflicts % CONFLICTS_TO_GROW)
-        return;
-    uint32_t bucket_count = task->bucket_mask + 1;
-    if (bucket_count < MOST_BUCKETS && bucket_count / 32 < task->tree->node_count + 1024)
-        resize_index(task, bucket_count * 2);
-}
-
-static ct_node *find_node(struct ct_task *task, uint32_t parent, uint64_t function, uint32_t module)
-{
-    ct_node **bucket = ct_task_bucket(task, parent, (uintptr_t)function);
-    for (ct_node **link = bucket; *link != task->root; link = &(*link)->private_next) {
-        ct_node *node = *link;
-        if (node->function != function || node->parent != parent || node->module != module)
-            continue;
-        if (link != bucket) {
-            *link = node->private_next;
-            link_node(task, node);
-            note_conflict(task);
-        }
-        return node;
-    }
-    return NULL;
+    ct_node *node = *bucket_of(task, parent, function);
+    while (node && (node->function != function || node->parent != parent || node->module != module))
+        node = node->private_next;
+    return node;
 }
 
 static bool grow_directory(struct ct_task *task, uint32_t block_count)
@@ -143,8 +127,8 @@ static ct_node *draft_node(struct ct_task *task, enum ct_node_kind kind, uint32_
     node->flags = 0;
     node->longest = INT64_MIN;
     node->shortest = INT64_MAX;
-    node->private_counted_distance = CT_NO_DISTANCE;
-    node->private_distances[0] = node->private_distances[1] = CT_NO_DISTANCE;
+    for (unsigned lane = 0; lane < CT_NODE_LANES; lane++)
+        node->distances[lane] = CT_NO_DISTANCE;
     return node;
 }
 
@@ -243,31 +227,19 @@ static uint32_t module_of(struct ct_task *task, uintptr_t function, bool search)
 CT_LOCAL ct_node *ct_tree_child(struct ct_task *task, const struct ct_frame *caller,
                                 uintptr_t function, bool create)
 {
-    if (caller->context == CT_NO_CONTEXT)
+    if (caller->seed == CT_UNBOUND_SEED)
         return NULL;
     uint32_t module = task->number ? module_of(task, function, create) : 0;
-    ct_node *node = find_node(task, caller->context, function, module);
+    const ct_node *parent = ct_frame_context(task, caller);
+    ct_node *node = find_node(task, parent->id, function, module);
     if (node || (create && !make_room(task)))
         return node;
     if (task->out_of_budget)
-        return pathless_child(task, ct_task_node(task, caller->context), function, module, create);
+        return pathless_child(task, parent, function, module, create);
     if (!create)
         return NULL;
 
-    node = draft_node(task, CT_NODE_PATH, caller->context, function, module);
+    node = draft_node(task, CT_NODE_PATH, parent->id, function, module);
     classify(task, node);
     return commit_node(task, node);
-}
-
-CT_LOCAL void ct_tree_forget_module(struct ct_task *task, uint32_t module)
-{
-    uint32_t node_count = CT_PEEK(task->tree->node_count);
-    ct_cpu_fence();
-    for (uint32_t id = 1; id < node_count; id++) {
-        ct_node *node = ct_task_node(task, id);
-        if (node->module == module) {
-            node->private_counted_distance = CT_NO_DISTANCE;
-            node->private_distances[0] = node->private_distances[1] = CT_NO_DISTANCE;
-        }
-    }
 }

@@ -53,7 +53,7 @@ static void set_stack(struct ct_thread *thread, const struct ct_trace_tree *tree
                       struct ct_function *const *functions)
 {
     const struct ct_format_node *nodes = ct_trace_nodes(tree);
-    uint32_t current = tree->state.current >> CT_MARK_BITS;
+    uint32_t current = tree->state.current;
     uint32_t innermost = ct_tree_innermost_path(tree);
     uint32_t path_depth = 0;
     for (uint32_t at = innermost; at; at = nodes[at].parent)

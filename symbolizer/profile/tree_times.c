@@ -25,7 +25,7 @@ static bool has_path(const struct ct_format_node *node)
 uint32_t ct_tree_innermost_path(const struct ct_trace_tree *tree)
 {
     const struct ct_format_node *nodes = ct_trace_nodes(tree);
-    uint32_t current = tree->state.current >> CT_MARK_BITS;
+    uint32_t current = tree->state.current;
     if (has_path(&nodes[current]))
         return current;
     return has_path(&nodes[tree->state.bridge]) ? tree->state.bridge : 0;
@@ -131,7 +131,7 @@ void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trac
     set_pathless_times(times, trace);
     set_totals(times);
 
-    times->nodes[tree->state.current >> CT_MARK_BITS].is_open = true;
+    times->nodes[tree->state.current].is_open = true;
     for (uint32_t i = ct_tree_innermost_path(tree); i; i = ct_trace_nodes(tree)[i].parent)
         times->nodes[i].is_open = true;
 }

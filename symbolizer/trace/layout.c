@@ -43,11 +43,21 @@ static const struct ct_layout_field tree_fields[] = {
 LAYOUT(tree);
 
 static const struct ct_layout_field node_fields[] = {
-    FIELD(node, function),    FIELD(node, parent), FIELD(node, id),       FIELD(node, context),
-    FIELD(node, calls),       FIELD(node, self),   FIELD(node, longest),  FIELD(node, shortest),
-    FIELD(node, timed_calls), FIELD(node, module), FIELD(node, pathless),
+    FIELD(node, function),     FIELD(node, parent),       FIELD(node, id),
+    FIELD(node, context),      FIELD(node, calls),        FIELD(node, self),
+    FIELD(node, longest),      FIELD(node, shortest),     FIELD(node, timed_calls),
+    FIELD(node, module),       FIELD(node, pathless),     FIELD(node, distances[0]),
+    FIELD(node, distances[1]), FIELD(node, distances[2]), FIELD(node, counted[0]),
+    FIELD(node, counted[1]),   FIELD(node, counted[2]),
 };
 LAYOUT(node);
+
+static const struct ct_layout_field entry_fields[] = {
+    FIELD(entry, distance),
+    FIELD(entry, node),
+    FIELD(entry, calls),
+};
+LAYOUT(entry);
 
 static const struct ct_layout_field sample_fields[] = {
     FIELD(sample, tree),    FIELD(sample, node),  FIELD(sample, owner),   FIELD(sample, looks),

@@ -203,6 +203,25 @@ static struct ct_error *read_nodes(struct reader *reader, const struct ct_format
     return NULL;
 }
 
+static struct ct_error *read_cache(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_error *error = check_records(reader, chunk, chunk->count);
+    struct ct_trace_tree *tree = referred_tree(reader, chunk->id);
+    struct ct_format_entry entry;
+    for (uint32_t i = 0; !error && tree && i < chunk->count; i++) {
+        if (!ct_cursor_read_record(reader->cursor, &ct_layout_entry, chunk->record_bytes, &entry))
+            break;
+        if (entry.node == 0 || entry.node >= tree->nodes->len)
+            continue;
+        struct ct_format_node *node =
+            &g_array_index(tree->nodes, struct ct_format_node, entry.node);
+        for (unsigned lane = 0; lane < CT_NODE_LANES; lane++)
+            if (node->distances[lane] == entry.distance)
+                node->counted[lane] = MAX(node->counted[lane], entry.calls);
+    }
+    return error;
+}
+
 static struct ct_error *read_samples(struct reader *reader, const struct ct_format_chunk *chunk)
 {
     struct ct_error *error = check_records(reader, chunk, chunk->count);
@@ -243,7 +262,8 @@ static const struct {
 } decoders[] = {
     { CT_CHUNK_COMMAND, read_command }, { CT_CHUNK_MODULE, read_module },
     { CT_CHUNK_TREE, read_tree },       { CT_CHUNK_NODES, read_nodes },
-    { CT_CHUNK_SAMPLES, read_samples }, { CT_CHUNK_NAMES, read_names },
+    { CT_CHUNK_CACHE, read_cache },     { CT_CHUNK_SAMPLES, read_samples },
+    { CT_CHUNK_NAMES, read_names },
 };
 
 static struct ct_error *decode_chunks(struct reader *reader)
@@ -263,6 +283,15 @@ static struct ct_error *decode_chunks(struct reader *reader)
     return NULL;
 }
 
+static void gather_counts(struct ct_trace_tree *tree)
+{
+    for (guint i = 0; i < tree->nodes->len; i++) {
+        struct ct_format_node *node = &g_array_index(tree->nodes, struct ct_format_node, i);
+        for (unsigned lane = 0; lane < CT_NODE_LANES; lane++)
+            node->calls += node->counted[lane];
+    }
+}
+
 /** Points references to what the file lacks at the root, whose time is left out. */
 static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
 {
@@ -271,7 +300,9 @@ static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
     trace->is_partial |= tree->nodes->len < state->node_count;
     if (tree->nodes->len == 0)
         g_array_set_size(tree->nodes, 1);
-    if (state->current >> CT_MARK_BITS >= tree->nodes->len)
+    gather_counts(tree);
+    state->current &= ~CT_MARKS;
+    if (state->current >= tree->nodes->len)
         state->current = 0;
     if (state->owner >= tree->nodes->len)
         state->owner = 0;

@@ -46,7 +46,9 @@ CT_INLINE void *word_at_thread_pointer(intptr_t offset)
 
 CT_INLINE uintptr_t thread_pointer(void)
 {
-    return (uintptr_t)word_at_thread_pointer(0);
+    uintptr_t pointer;
+    __asm__ volatile("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
 }
 
 #elif defined(__powerpc__)

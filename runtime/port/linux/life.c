@@ -82,6 +82,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     gate.task_offset = 0;
+    gate.first_thread = 0;
     int self = (int)KERNEL(SYS_getpid);
     if (!shared->unforked->alive || shared->process_id != self)
         *shared->unforked = (struct unforked){ .forked_id = self, .forked_at = ct_port_ticks() };
@@ -144,6 +145,7 @@ static bool start_process(const char *destination)
     ct_process = &shared->core;
     ct_settings_read(variable);
     clock_choose(variable("CALLTICK_CLOCK"));
+    ct_first_task_is_free = this_copy.is_main;
     ct_calibrate(threads_use_task);
     shared->command_bytes =
         read_small_file("/proc/self/cmdline", shared->command, sizeof shared->command);
@@ -154,6 +156,7 @@ static bool start_process(const char *destination)
     // The trace begins as a forked child's does. Every program that this one starts inherits the
     // preloaded library, so that waits for a hook.
     gate.task_offset = 0;
+    gate.first_thread = 0;
     shared->unforked->alive = false;
     after_fork_in_child();
     if (!IS_PRELOADED)
@@ -222,6 +225,7 @@ __attribute__((constructor(2))) static void load_copy(void)
         }
     } else {
         gate.task_offset = 0;
+        gate.first_thread = 0;
         ct_process = NULL;
         shared = NULL;
     }

@@ -138,7 +138,10 @@ static struct {
 
 /** While this is zero the hooks take the slow way: before the constructor, and after a fork. */
 static union {
-    intptr_t task_offset;
+    struct {
+        intptr_t task_offset;
+        uintptr_t first_thread; // The thread pointer of ct_first_task's thread.
+    };
     char page[LARGEST_PAGE_BYTES];
 } gate __attribute__((aligned(LARGEST_PAGE_BYTES)));
 
@@ -256,6 +259,12 @@ CT_LOCAL const char *describe_failure(const char *action, const char *path, long
 CT_INLINE bool may_be_unloaded(void)
 {
     return !this_copy.is_main && !IS_PRELOADED;
+}
+
+CT_INLINE bool ct_port_is_first_task(void)
+{
+    uintptr_t first_thread = gate.first_thread;
+    return CT_LIKELY(first_thread) && CT_LIKELY(first_thread == thread_pointer());
 }
 
 CT_INLINE struct ct_task *ct_port_task(void)

@@ -47,6 +47,9 @@ CT_LOCAL bool threads_init(void)
 CT_LOCAL void threads_use_task(struct ct_task *task)
 {
     pthread_setspecific(shared->task_key, task);
+    // Only the main thread's record is never handed on to another thread.
+    if (this_copy.is_main && KERNEL(SYS_gettid) == KERNEL(SYS_getpid))
+        gate.first_thread = task == &ct_first_task ? thread_pointer() : 0;
 }
 
 CT_LOCAL void thread_refresh_name(struct ct_task *task)
