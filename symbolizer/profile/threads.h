@@ -5,13 +5,13 @@
 #include "profile/profile.h"
 
 struct ct_run *ct_run_create(const struct ct_trace *trace);
-void ct_run_destroy(void *run);
+void ct_run_destroy(void *data);
 
 /** `functions` has one for each of the tree's nodes. Times and counts of calls start as zero. */
 struct ct_thread *ct_thread_create(const struct ct_run *run, const struct ct_trace *trace,
                                    const struct ct_trace_tree *tree,
                                    struct ct_function *const *functions);
-void ct_thread_destroy(void *thread);
+void ct_thread_destroy(void *data);
 
 /** Whether a --thread argument means this tree's thread. */
 bool ct_thread_matches(const struct ct_trace_tree *tree, const char *argument);

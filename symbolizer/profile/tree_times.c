@@ -163,7 +163,6 @@ static struct ct_extremes measured_extremes(const struct ct_tree_times *times, u
     }
     if (has_untimed_calls(node))
         extremes.longest_ns = MAX(extremes.longest_ns, own->seen_ns);
-    extremes.longest_ns = MAX(extremes.longest_ns, own->self.ns / node->calls);
     return extremes;
 }
 
@@ -196,6 +195,7 @@ void ct_tree_times_widen(const struct ct_tree_times *times, uint32_t position,
     struct ct_extremes own = measured_extremes(times, position);
     if (node->kind == CT_NODE_PATH && !(node->flags & CT_NODE_RECURSIVE))
         bound_by_total(&own, node, &times->nodes[position]);
+    own.longest_ns = MAX(own.longest_ns, times->nodes[position].self.ns / node->calls);
 
     if (own.longest_ns >= extremes->longest_ns)
         extremes->is_estimate = own.is_estimate;

@@ -26,8 +26,8 @@ void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trac
                         const struct ct_trace_tree *tree);
 void ct_tree_times_deinit(struct ct_tree_times *times);
 
-/** Widens `extremes` to cover the calls of one node. */
-void ct_tree_times_widen(const struct ct_tree_times *times, uint32_t node,
+/** Widens `extremes` to cover the calls of the node at `position`. */
+void ct_tree_times_widen(const struct ct_tree_times *times, uint32_t position,
                          struct ct_extremes *extremes);
 
 /** The innermost open call that has a path, or the root. */
