@@ -134,7 +134,9 @@ static bool is_reserved(const char *name)
 
 static int merit(const struct ct_symbol *symbol, const char *described)
 {
-    bool is_described = described && strcmp(symbol->name, described) == 0;
+    // A C library describes its "strtol" as "__strtol".
+    bool is_described = described && strcmp(symbol->name + strspn(symbol->name, "_"),
+                                            described + strspn(described, "_")) == 0;
     return !strchr(symbol->name, '.') * 16 + !is_reserved(symbol->name) * 8 + is_described * 4 +
            (symbol->scope == 0) * 2 + !symbol->is_weak;
 }

@@ -241,6 +241,29 @@ static bool drop_scope(struct form *form, unsigned index)
     return false;
 }
 
+/** "vector<Item*>" for "std::vector<app::Item*>". */
+static char *without_scopes(const char *type)
+{
+    GString *kept = g_string_new(NULL);
+    for (const char *at = type; *at;) {
+        size_t word = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+        bool is_scope = word > 0 && g_str_has_prefix(at + word, "::");
+        size_t length = is_scope ? word + strlen("::") : MAX(word, 1);
+        if (!is_scope)
+            g_string_append_len(kept, at, (gssize)length);
+        at += length;
+    }
+    return g_string_free(kept, FALSE);
+}
+
+static void drop_scopes_in_list(const struct form *form, GPtrArray *items, size_t width)
+{
+    for (unsigned i = 0; items && i < items->len && excess(form, width); i++) {
+        g_autofree char *whole = items->pdata[i];
+        items->pdata[i] = without_scopes(whole);
+    }
+}
+
 /** Cuts items from their ends, the last item first, and never inside a pair of brackets. */
 static void cut_list(const struct form *form, GPtrArray *items, size_t width)
 {
@@ -266,6 +289,10 @@ char *ct_name_elide(const char *shown, size_t width)
     for (unsigned i = 0; i < count_of(&form); i++)
         form.details[i] = (struct detail){ ALL_ARGUMENTS, true, true };
 
+    for (unsigned i = 0; i < count_of(&form); i++) {
+        drop_scopes_in_list(&form, ct_name_part(form.parts, i)->arguments, width);
+        drop_scopes_in_list(&form, ct_name_part(form.parts, i)->parameters, width);
+    }
     for (unsigned i = 1; i + 1 < count_of(&form) && excess(&form, width);)
         i += !drop_scope(&form, i);
     if (count_of(&form) > 1 && excess(&form, width)) {
@@ -301,24 +328,40 @@ static bool text_matches(const char *text, const char *pattern)
     return *end || !*text;
 }
 
-static bool list_matches(const GPtrArray *list, const GPtrArray *pattern)
+static enum ct_name_match item_match(const char *text, const char *pattern)
 {
-    if (!pattern)
-        return true;
-    if (!list || pattern->len > list->len)
-        return false;
-    for (unsigned i = 0; i < pattern->len; i++)
-        if (!text_matches(item(list, i), item(pattern, i)))
-            return false;
-    return pattern->len == list->len || (pattern->len && is_cut(item(pattern, pattern->len - 1)));
+    if (text_matches(text, pattern))
+        return CT_NAME_SCOPED;
+    g_autofree char *bare = without_scopes(text);
+    return text_matches(bare, pattern) ? CT_NAME_PARTIAL : CT_NAME_DIFFERENT;
 }
 
-static bool component_matches(const struct ct_component *part, const struct ct_component *pattern)
+static enum ct_name_match lower(enum ct_name_match a, enum ct_name_match b)
 {
-    return strcmp(part->base, pattern->base) == 0 &&
-           list_matches(part->arguments, pattern->arguments) &&
-           list_matches(part->parameters, pattern->parameters) &&
-           (!pattern->qualifiers || g_strcmp0(part->qualifiers, pattern->qualifiers) == 0);
+    return MIN(a, b);
+}
+
+static enum ct_name_match list_match(const GPtrArray *list, const GPtrArray *pattern)
+{
+    if (!pattern)
+        return CT_NAME_SCOPED;
+    bool is_open = pattern->len > 0 && is_cut(item(pattern, pattern->len - 1));
+    if (!list || (is_open ? pattern->len > list->len : pattern->len != list->len))
+        return CT_NAME_DIFFERENT;
+    enum ct_name_match match = CT_NAME_SCOPED;
+    for (unsigned i = 0; i < pattern->len; i++)
+        match = lower(match, item_match(item(list, i), item(pattern, i)));
+    return match;
+}
+
+static enum ct_name_match component_match(const struct ct_component *part,
+                                          const struct ct_component *pattern)
+{
+    if (strcmp(part->base, pattern->base) != 0 ||
+        (pattern->qualifiers && g_strcmp0(part->qualifiers, pattern->qualifiers) != 0))
+        return CT_NAME_DIFFERENT;
+    return lower(list_match(part->arguments, pattern->arguments),
+                 list_match(part->parameters, pattern->parameters));
 }
 
 /** Matches the first `wanted` components of `pattern` against the end of the first `count`. */
@@ -334,9 +377,9 @@ static enum ct_name_match scopes_match(const struct ct_name_parts *name, unsigne
                 return CT_NAME_PARTIAL;
         return CT_NAME_DIFFERENT;
     }
-    if (count == 0 || !component_matches(ct_name_part(name, count - 1), last))
-        return CT_NAME_DIFFERENT;
-    return scopes_match(name, count - 1, pattern, wanted - 1);
+    enum ct_name_match match =
+        count ? component_match(ct_name_part(name, count - 1), last) : CT_NAME_DIFFERENT;
+    return match ? lower(match, scopes_match(name, count - 1, pattern, wanted - 1)) : match;
 }
 
 static bool place_matches(const char *place, const char *pattern)

@@ -22,8 +22,9 @@ char *ct_name_shorten(const struct ct_name *name);
 void ct_name_shorten_apart(const struct ct_name *names, size_t count, char **shown);
 
 /**
- * Fits a result of the two above into `width` characters by putting ".." for middle scopes, then
- * for the ends of bracketed lists. The last component's name is never cut, so it may not fit.
+ * Fits a result of the two above into `width` characters by dropping the scopes of types in
+ * brackets, then putting ".." for middle scopes and for the ends of lists.
+ * The last component's name is never cut, so it may not fit.
  */
 char *ct_name_elide(const char *shown, size_t width);
 

@@ -1,6 +1,7 @@
 """The symbolize command: addr2line's layout, stabs, and bad input."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -90,3 +91,17 @@ def test_a_source_map_leads_to_host_folders(amiga):
                      "Work:proj/src=/home/src") == ["/home/src/main.c:10",
                                                     "/amiga/include/größe.h:3"]
     assert "OLD=NEW" in calltick("symbolize", "-e", amiga, "--source-map", "x", status=2).stderr
+
+
+def test_a_crash_in_libdwarf_leaves_the_symbol_table(program):
+    question = f"{address_of(program, 'main'):x}\n"
+    with subprocess.Popen([CALLTICK, "symbolize", "-dps", "-e", program], text=True, bufsize=1,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        process.stdin.write(question)
+        assert process.stdout.readline().startswith("main at inlines.cpp:")
+        (reader,) = run("pgrep", "-P", process.pid).stdout.split()
+        os.kill(int(reader), signal.SIGKILL)
+        answer, message = process.communicate(question)
+    assert (answer, process.returncode) == ("main at ??:?\n", 0)
+    assert "its DWARF is damaged" in message

@@ -10,6 +10,8 @@ function(calltick_unit_test name)
     set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()
 
+calltick_unit_test(binary LIBRARIES calltick_symbols)
+target_link_options(test_binary PRIVATE LINKER:--build-id=0x0123456789abcdef)
 calltick_unit_test(short_name LIBRARIES calltick_symbols)
 calltick_unit_test(source_path LIBRARIES calltick_symbols)
 calltick_unit_test(stabs LIBRARIES calltick_symbols)

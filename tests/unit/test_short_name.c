@@ -130,6 +130,7 @@ static void eliding_spares_the_last_component(void **state)
     assert_elided("nlohmann::detail::lexer::scan", 24, "nlohmann::..::scan");
     assert_elided("nlohmann::detail::lexer::scan", 3, "..::scan");
     assert_elided("put(unsigned long,char const*)", 24, "put(unsigned long,cha..)");
+    assert_elided("app::put(std::vector<app::Item>)", 30, "app::put(vector<Item>)");
     assert_elided("a_long_c_function", 5, "a_long_c_function");
 }
 
@@ -140,6 +141,7 @@ static void an_argument_matches_whole_components(void **state)
     assert_int_equal(ct_name_match(&name, "nlohmann::detail::lexer::scan"), CT_NAME_SCOPED);
     assert_int_equal(ct_name_match(&name, "lexer::scan"), CT_NAME_PARTIAL);
     assert_int_equal(ct_name_match(&name, "scan@main.cpp:12"), CT_NAME_PARTIAL);
+    assert_int_equal(ct_name_match(&name, "lexer<basic_json<map,bool>,..>::scan"), CT_NAME_PARTIAL);
     const char *others[] = { "can", "lexer", "parser::scan", "scan(int)", "scan@main.cpp:1",
                              "",    ".." };
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)

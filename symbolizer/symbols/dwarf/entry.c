@@ -166,8 +166,8 @@ static void add_dwarf5_list(struct range_sink *sink, struct ct_unit *unit, uint6
     struct ct_bytes lists = ct_section_bytes(ct_elf_section(unit->file->elf, name));
     uint64_t offset = dwarf5_list_offset(unit, lists, value, form);
     uint64_t base = base_address(unit);
-    Dwarf_Unsigned table_count = 0;
-    if (dwarf_load_rnglists(unit->file->handle, &table_count, NULL) != DW_DLV_OK)
+    Dwarf_Unsigned *table_count = &unit->file->range_table_count;
+    if (!*table_count && dwarf_load_rnglists(unit->file->handle, table_count, NULL) != DW_DLV_OK)
         return;
     for (unsigned size = 0; offset < lists.size; offset += size) {
         unsigned kind = DW_RLE_end_of_list;

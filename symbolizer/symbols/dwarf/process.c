@@ -75,16 +75,17 @@ static void number_string(struct string_table *table, const char **string)
     *string = number;
 }
 
-/** Ends this process if it computes for far longer than a sound file of this size can take. */
-static void limit_time(const struct ct_elf *debug)
+/** Ends this process if it computes for far longer than the job can take on a sound file. */
+static void limit_time(const struct ct_elf *debug, size_t address_count)
 {
     enum {
         LEAST_SECONDS = 10,
-        BYTES_A_SECOND = 200000
+        BYTES_A_SECOND = 200000,
+        ADDRESSES_A_SECOND = 5000
     };
-    struct itimerval limit = { .it_value.tv_sec =
-                                   LEAST_SECONDS + (time_t)(debug->image.size / BYTES_A_SECOND) };
-    setitimer(ITIMER_VIRTUAL, &limit, NULL);
+    size_t seconds =
+        LEAST_SECONDS + debug->image.size / BYTES_A_SECOND + address_count / ADDRESSES_A_SECOND;
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = (time_t)seconds }, NULL);
 }
 
 static bool serve_request(int socket, struct ct_dwarf_reader *reader, struct string_table *strings,
@@ -97,12 +98,9 @@ static bool serve_request(int socket, struct ct_dwarf_reader *reader, struct str
     if (!receive_all(socket, addresses, request.count * sizeof *addresses))
         return false;
 
-    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct ct_place));
-    for (size_t i = 0; i < request.count; i++) {
-        if (i % 4096 == 0)
-            limit_time(debug);
-        ct_dwarf_reader_ask(reader, (enum ct_question)request.question, addresses[i], places);
-    }
+    limit_time(debug, request.count);
+    g_autoptr(GArray) places =
+        ct_dwarf_reader_ask(reader, (enum ct_question)request.question, addresses, request.count);
     g_string_truncate(strings->unsent, 0);
     for (unsigned i = 0; i < places->len; i++) {
         struct ct_place *place = &g_array_index(places, struct ct_place, i);
@@ -136,7 +134,7 @@ static int detach(int socket)
 
 static _Noreturn void serve(int socket, const struct ct_dwarf_source *source)
 {
-    limit_time(source->debug);
+    limit_time(source->debug, 0);
     struct ct_dwarf_reader *reader = ct_dwarf_reader_create(source);
     struct string_table strings = { g_hash_table_new(NULL, NULL), g_string_new(NULL) };
     while (serve_request(socket, reader, &strings, source->debug))

@@ -87,15 +87,61 @@ static bool ask_unit(struct ct_unit *unit, enum ct_question question, uint64_t a
     return places->len > places_before;
 }
 
-void ct_dwarf_reader_ask(struct ct_dwarf_reader *reader, enum ct_question question,
-                         uint64_t address, GArray *places)
+struct query {
+    uint64_t address;
+    const struct ct_range *range; // Of the unit to ask first, or NULL.
+    size_t position;              // Among the caller's addresses.
+};
+
+static int by_unit(const void *left, const void *right)
 {
-    const struct ct_range *range = ct_range_map_find(&reader->unit_ranges, address);
-    for (; range; range = ct_range_map_next(&reader->unit_ranges, range, address))
-        if (ask_unit(reader->main->units->pdata[range->value], question, address, places))
+    const struct query *a = left, *b = right;
+    uint32_t a_unit = a->range ? a->range->value : 0, b_unit = b->range ? b->range->value : 0;
+    return (a_unit > b_unit) - (a_unit < b_unit);
+}
+
+static void answer(struct ct_dwarf_reader *reader, enum ct_question question,
+                   const struct query *query, GArray *places)
+{
+    struct ct_unit **units = (struct ct_unit **)reader->main->units->pdata;
+    const struct ct_range *range = query->range;
+    if (range)
+        ct_unit_make_current(units[range->value]);
+    for (; range; range = ct_range_map_next(&reader->unit_ranges, range, query->address))
+        if (ask_unit(units[range->value], question, query->address, places))
             return;
     struct ct_place nothing = { 0 };
     g_array_append_val(places, nothing);
+}
+
+GArray *ct_dwarf_reader_ask(struct ct_dwarf_reader *reader, enum ct_question question,
+                            const uint64_t *addresses, size_t count)
+{
+    g_autoptr(GArray) queries = g_array_sized_new(FALSE, FALSE, sizeof(struct query), count);
+    for (size_t i = 0; i < count; i++) {
+        struct query query = { addresses[i], ct_range_map_find(&reader->unit_ranges, addresses[i]),
+                               i };
+        g_array_append_val(queries, query);
+    }
+    g_array_sort(queries, by_unit);
+
+    g_autoptr(GArray) found = g_array_sized_new(FALSE, FALSE, sizeof(struct ct_place), count);
+    g_autofree unsigned *first_places = g_new(unsigned, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct query *query = &g_array_index(queries, struct query, i);
+        first_places[query->position] = found->len;
+        answer(reader, question, query, found);
+    }
+
+    GArray *places = g_array_sized_new(FALSE, FALSE, sizeof(struct ct_place), found->len);
+    for (size_t i = 0; i < count; i++) {
+        const struct ct_place *first = &g_array_index(found, struct ct_place, first_places[i]);
+        unsigned depth = 1;
+        while (first[depth - 1].is_inlined)
+            depth++;
+        g_array_append_vals(places, first, depth);
+    }
+    return places;
 }
 
 const char *ct_dwarf_reader_complaint(const struct ct_dwarf_reader *reader)

@@ -20,9 +20,9 @@ struct ct_dwarf_reader;
 
 struct ct_dwarf_reader *ct_dwarf_reader_create(const struct ct_dwarf_source *source);
 
-/** Appends at least one ct_place to `places`. */
-void ct_dwarf_reader_ask(struct ct_dwarf_reader *reader, enum ct_question question,
-                         uint64_t address, GArray *places);
+/** The ct_places of each address in turn, at least one for each. The caller frees the array. */
+GArray *ct_dwarf_reader_ask(struct ct_dwarf_reader *reader, enum ct_question question,
+                            const uint64_t *addresses, size_t count);
 
 /** The first thing that went wrong, or NULL. */
 const char *ct_dwarf_reader_complaint(const struct ct_dwarf_reader *reader);

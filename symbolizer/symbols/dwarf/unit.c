@@ -46,6 +46,7 @@ static bool read_next_unit(struct ct_dwarf_file *file, bool is_split, Dwarf_Unsi
         return true;
     dwarf_dieoffset(unit.die, &offset, NULL);
     unit.offset = offset;
+    unit.end = *end;
     memcpy(&unit.id, id.signature, sizeof unit.id);
 
     struct ct_unit *kept = g_memdup2(&unit, sizeof unit);
@@ -83,6 +84,27 @@ struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct 
     if (end == 0 && ct_elf_has_dwarf(elf))
         note_damage(file, "empty");
     return file;
+}
+
+static bool step_to_next_unit(struct ct_dwarf_file *file)
+{
+    Dwarf_Half type = 0;
+    Dwarf_Error error = NULL;
+    int result = dwarf_next_cu_header_d(file->handle, true, NULL, NULL, NULL, NULL, NULL, NULL,
+                                        NULL, NULL, &file->current_end, &type, &error);
+    if (result != DW_DLV_OK)
+        file->current_end = 0;
+    return result == DW_DLV_OK;
+}
+
+void ct_unit_make_current(const struct ct_unit *unit)
+{
+    struct ct_dwarf_file *file = unit->file;
+    if (file->current_end > unit->end) // The only way back is round.
+        while (step_to_next_unit(file))
+            continue;
+    while (file->current_end < unit->end && step_to_next_unit(file))
+        continue;
 }
 
 static struct ct_unit *split_unit_in(struct ct_elf *elf, const struct ct_unit *unit)

@@ -10,6 +10,8 @@ struct ct_dwarf_file {
     struct ct_dwarf_reader *reader;
     struct ct_elf *elf;
     Dwarf_Debug handle;
+    Dwarf_Unsigned range_table_count; // 0 until they are loaded.
+    Dwarf_Unsigned current_end;       // Where libdwarf's current unit ends; 0 if it has none.
     GPtrArray *units;
     GHashTable *by_key; // Units by their DIE's offset; in a split file, by their id.
 };
@@ -27,7 +29,8 @@ struct ct_dwarf_reader {
 struct ct_unit {
     struct ct_dwarf_file *file;
     Dwarf_Die die;
-    uint64_t offset;
+    uint64_t offset; // Of its DIE.
+    uint64_t end;
     uint64_t id;    // Pairs a skeleton with its split unit.
     uint32_t index; // In its file's `units`.
     Dwarf_Half version;
@@ -64,6 +67,11 @@ struct ct_dwarf_file *ct_dwarf_file_create(struct ct_dwarf_reader *reader, struc
 /** The same, and lists the units. */
 struct ct_dwarf_file *ct_dwarf_file_open(struct ct_dwarf_reader *reader, struct ct_elf *elf,
                                          bool is_split);
+/**
+ * libdwarf finds a reference's target by going through the units from its current one, so this
+ * keeps the time linear. It is quick only for units in rising order.
+ */
+void ct_unit_make_current(const struct ct_unit *unit);
 /** The unit that holds this one's DIEs: the split unit of a skeleton, otherwise itself. */
 struct ct_unit *ct_unit_contents(struct ct_unit *unit);
 void ct_dwarf_complain(struct ct_dwarf_reader *reader, const char *format, ...)
