@@ -1,4 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 
 # The system's Python is the one that the distribution's pytest is installed for.

@@ -2,6 +2,10 @@
 extern volatile int sink;
 __attribute__((cold, noreturn)) void give_up(int value);
 
+#ifndef UNIT
+#define UNIT 1
+#endif
+
 #if UNIT == 1
 #define entry first
 __attribute__((noinline)) static int scale(int value, int factor)
