@@ -1,6 +1,6 @@
 #include "base/index.h"
 
-#include <glib.h>
+#include "base/large.h"
 
 struct __attribute__((packed)) ct_index_slot {
     uint64_t key;
@@ -13,12 +13,23 @@ void ct_index_deinit(struct ct_index *index)
     *index = (struct ct_index){ 0 };
 }
 
-static struct ct_index_slot *slot_for(const struct ct_index *index, uint64_t key)
+static size_t home_of(const struct ct_index *index, uint64_t key)
 {
     const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t hash = key * golden_ratio;
     hash = (hash ^ hash >> 32) * golden_ratio;
-    size_t at = (size_t)(hash >> (64 - __builtin_ctzll(index->capacity)));
+    return (size_t)(hash >> (64 - __builtin_ctzll(index->capacity)));
+}
+
+void ct_index_prefetch(const struct ct_index *index, uint64_t key)
+{
+    if (index->capacity)
+        __builtin_prefetch(&index->slots[home_of(index, key)]);
+}
+
+static struct ct_index_slot *slot_for(const struct ct_index *index, uint64_t key)
+{
+    size_t at = home_of(index, key);
     while (index->slots[at].successor && index->slots[at].key != key)
         at = (at + 1) & (index->capacity - 1);
     return &index->slots[at];
@@ -31,7 +42,7 @@ void ct_index_reserve(struct ct_index *index, size_t count)
         index->capacity = MAX(16, index->capacity * 2);
     if (index->capacity == old.capacity)
         return;
-    index->slots = g_new0(struct ct_index_slot, index->capacity);
+    index->slots = CT_LARGE_NEW(struct ct_index_slot, index->capacity);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].successor)
             *slot_for(index, old.slots[i].key) = old.slots[i];

@@ -23,6 +23,12 @@ uint32_t ct_index_find(const struct ct_index *index, uint64_t key); // Or CT_IND
 /** The position of `key`, which becomes `fresh` if it had none. */
 uint32_t ct_index_intern(struct ct_index *index, uint64_t key, uint32_t fresh);
 
+/** A loop over many keys hides its cache misses by naming each this many rounds ahead. */
+enum {
+    CT_INDEX_LOOKAHEAD = 8
+};
+void ct_index_prefetch(const struct ct_index *index, uint64_t key);
+
 static inline uint64_t ct_index_pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;

@@ -2,6 +2,7 @@
 #ifndef CT_BUILDER_H
 #define CT_BUILDER_H
 
+#include "base/large.h"
 #include "profile/functions.h"
 #include "profile/selection.h"
 #include "profile/tree_times.h"

@@ -194,6 +194,23 @@ static void merge_pathless(struct merge *merge)
     }
 }
 
+static void prefetch(const struct merge *merge, uint32_t node)
+{
+    uint32_t near = node + CT_INDEX_LOOKAHEAD, far = near + CT_INDEX_LOOKAHEAD;
+    if (far >= merge->node_count || !merge->functions[near] || !merge->functions[far])
+        return;
+    __builtin_prefetch(&merge->functions[far]->id);
+    __builtin_prefetch(&merge->functions[far]->self);
+    __builtin_prefetch(&merge->functions[far]->is_listed);
+
+    uint32_t id = merge->functions[near]->id;
+    uint32_t parent = merge->places[merge->nodes[near].parent];
+    ct_index_prefetch(&merge->builder->path_index, ct_index_pair(parent, id));
+    const GArray *notes = merge->builder->notes;
+    if (notes && id < notes->len)
+        __builtin_prefetch(&g_array_index(notes, struct note, id));
+}
+
 void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *times,
                       struct ct_function *const *functions, struct ct_thread *thread)
 {
@@ -212,12 +229,14 @@ void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *ti
     };
     builder->tree_serial++;
     ct_index_reserve(&builder->path_index, node_count);
+    ct_large_reserve(&builder->profile->paths, node_count);
 
     const char *const *focus = builder->request->focus;
     places[0] = focus && *focus ? OUT_OF_FOCUS : ROOT;
     bool has_pathless = false;
     for (uint32_t i = 1; i < node_count; i++) {
         const struct ct_format_node *node = &merge.nodes[i];
+        prefetch(&merge, i);
         if (node->kind == CT_NODE_HUB)
             continue;
         builder->profile->recorded_calls += node->calls;

@@ -1,5 +1,7 @@
 #include "profile/share_out.h"
 
+#include "base/large.h"
+
 /** What the ticker saw under one owner. */
 struct seen {
     double all;
@@ -26,7 +28,7 @@ static double owned_time(const struct ct_trace *trace, const struct ct_trace_tre
 
 static struct seen *sum_samples(const struct ct_trace_tree *tree)
 {
-    struct seen *seen = g_new0(struct seen, tree->nodes->len);
+    struct seen *seen = CT_LARGE_NEW(struct seen, tree->nodes->len);
     for (guint i = 0; i < tree->samples->len; i++) {
         const struct ct_format_sample *sample =
             &g_array_index(tree->samples, struct ct_format_sample, i);

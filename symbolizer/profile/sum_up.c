@@ -6,12 +6,16 @@ static struct ct_function *writable(const struct ct_function *function)
     return (struct ct_function *)function;
 }
 
+static uint64_t edge_key(const struct ct_function *caller, const struct ct_function *callee)
+{
+    return ct_index_pair(caller ? caller->id : CT_INDEX_NONE, callee->id);
+}
+
 struct ct_edge *ct_builder_edge(struct ct_builder *builder, const struct ct_function *caller,
                                 const struct ct_function *callee)
 {
     GArray *edges = builder->profile->edges;
-    uint64_t key = ct_index_pair(caller ? caller->id : CT_INDEX_NONE, callee->id);
-    uint32_t position = ct_index_intern(&builder->edge_index, key, edges->len);
+    uint32_t position = ct_index_intern(&builder->edge_index, edge_key(caller, callee), edges->len);
     if (position == edges->len) {
         struct ct_edge edge = { .caller = caller, .callee = callee };
         g_array_append_val(edges, edge);
@@ -74,7 +78,12 @@ static void total_pathless_edges(struct ct_profile *profile)
 static void add_path_edges(struct ct_builder *builder, const struct ct_path *paths, uint32_t count)
 {
     ct_index_reserve(&builder->edge_index, count);
+    ct_large_reserve(&builder->profile->edges, count);
     for (uint32_t i = 1; i < count; i++) {
+        uint32_t near = MIN(i + CT_INDEX_LOOKAHEAD, count - 1);
+        __builtin_prefetch(paths[MIN(near + CT_INDEX_LOOKAHEAD, count - 1)].function);
+        ct_index_prefetch(&builder->edge_index,
+                          edge_key(paths[paths[near].parent].function, paths[near].function));
         struct ct_edge *edge =
             ct_builder_edge(builder, paths[paths[i].parent].function, paths[i].function);
         edge->calls += paths[i].calls;

@@ -1,5 +1,6 @@
 #include "profile/tree_times.h"
 
+#include "base/large.h"
 #include "profile/share_out.h"
 
 // The ticker looks about once a millisecond, so it says nothing about a shorter call.
@@ -39,7 +40,7 @@ static bool has_untimed_calls(const struct ct_format_node *node)
 static void set_self_times(struct ct_tree_times *times, const struct ct_trace *trace)
 {
     const struct ct_trace_tree *tree = times->tree;
-    g_autofree struct ct_share *shares = g_new0(struct ct_share, tree->nodes->len);
+    g_autofree struct ct_share *shares = CT_LARGE_NEW(struct ct_share, tree->nodes->len);
     times->profiler_ns = fine_to_ns(times, ct_share_out(trace, tree, shares));
     for (uint32_t i = 0; i < tree->nodes->len; i++) {
         const struct ct_format_node *node = &ct_trace_nodes(tree)[i];
@@ -124,7 +125,7 @@ void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trac
 {
     *times = (struct ct_tree_times){
         .tree = tree,
-        .nodes = g_new0(struct ct_node_times, tree->nodes->len),
+        .nodes = CT_LARGE_NEW(struct ct_node_times, tree->nodes->len),
         .ns_per_fine_tick = 1e9 / (double)trace->header.ticks_per_second / (1 << CT_FINE_BITS),
     };
     set_self_times(times, trace);

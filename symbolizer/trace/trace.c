@@ -1,5 +1,6 @@
 #include "trace/trace.h"
 
+#include "base/large.h"
 #include "trace/liveness.h"
 
 #include <inttypes.h>
@@ -11,12 +12,14 @@ enum {
     MIN_RECORD_BYTES = 32,
     MAX_CHUNKS = 1 << 22,
     MAX_TREES = 1 << 20,
+    MAX_RESERVED_NODES = 1 << 21, // Room made in all on the strength of stated counts.
 };
 
 struct reader {
     struct ct_trace *trace;
     struct ct_cursor *cursor;
     struct ct_index tree_index;
+    uint32_t reserved_nodes;
 };
 
 static struct ct_error *damaged(const struct ct_cursor *cursor, const char *what)
@@ -155,6 +158,9 @@ static struct ct_error *read_tree(struct reader *reader, const struct ct_format_
 
     tree.state.name[sizeof tree.state.name - 1] = '\0';
     tree.nodes = g_array_new(FALSE, TRUE, sizeof(struct ct_format_node));
+    uint32_t room = MIN(tree.state.node_count, MAX_RESERVED_NODES - reader->reserved_nodes);
+    ct_large_reserve(&tree.nodes, room);
+    reader->reserved_nodes += room;
     tree.samples = g_array_new(FALSE, FALSE, sizeof(struct ct_format_sample));
     g_ptr_array_add(trees, g_memdup2(&tree, sizeof tree));
     return NULL;

@@ -142,6 +142,29 @@ static void append_json_cell(GString *text, struct cell cell, struct encoded_nam
     }
 }
 
+/** Sorted rows lie anywhere, and so does each thing that they lead to. */
+static void prefetch(const struct table *table, guint row, const struct encoded_names *names)
+{
+    enum {
+        STEP = 4
+    };
+    if (row + 4 * STEP >= table->rows->len)
+        return;
+    __builtin_prefetch(table->rows->pdata[row + 4 * STEP]);
+    for (guint i = 0; i < table->columns->len; i++) {
+        if (table_cell(table, row, i).kind != CELL_FUNCTION)
+            continue;
+        struct cell far = table_cell(table, row + 3 * STEP, i);
+        struct cell middle = table_cell(table, row + 2 * STEP, i);
+        struct cell near = table_cell(table, row + STEP, i);
+        if (far.kind != CELL_FUNCTION || middle.kind != CELL_FUNCTION || near.kind != CELL_FUNCTION)
+            continue;
+        __builtin_prefetch(far.function);
+        __builtin_prefetch(&names->by_id[middle.function->id]);
+        __builtin_prefetch(names->text->str + names->by_id[near.function->id].start);
+    }
+}
+
 void table_write_json(const struct table *table, FILE *out)
 {
     g_autoptr(GString) text = g_string_new("[");
@@ -153,6 +176,7 @@ void table_write_json(const struct table *table, FILE *out)
                                    ((const struct column *)table->columns->pdata[i])->key);
 
     for (guint row = 0; row < table->rows->len; row++) {
+        prefetch(table, row, &names);
         if (row)
             g_string_append_c(text, ',');
         for (guint i = 0; leads[i]; i++) {
