@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from harness import Trace
-from trace_writer import HUB, PATHLESS, Writer, example
+from trace_writer import HUB, NODE_BYTES, PATHLESS, Writer, example
+
+FIRST_PARENT = 32 + NODE_BYTES + 8  # From the start of a chunk of nodes.
 
 
 def figures(trace, *keys):
@@ -127,10 +129,10 @@ def test_a_cut_trace_gives_what_it_holds_or_an_error(calltick):
 
 
 @pytest.mark.parametrize("offset, value", [(4, 0), (4, 2**32 - 32), (8, 0), (12, 2**32 - 1),
-                                           (32 + 96 + 8, 1), (32 + 96 + 8, 2**31)])
+                                           (FIRST_PARENT, 1), (FIRST_PARENT, 2**31)])
 def test_damaged_sizes_and_cycles_are_refused(calltick, offset, value):
     data = bytearray(example().bytes())
-    nodes = data.index(struct.pack("<3I", 5, 32 + 7 * 96, 96))
+    nodes = data.index(struct.pack("<3I", 5, 32 + 7 * NODE_BYTES, NODE_BYTES))
     struct.pack_into("<I", data, nodes + offset, value)
     Path("bad.calltick").write_bytes(data)
     assert "bad.calltick: damaged" in calltick("report", status=1).stderr

@@ -7,7 +7,9 @@ import struct
 from pathlib import Path
 
 PATH, FOLDED, HUB, PATHLESS = 1, 2, 3, 4
-COMMAND, MODULE, TREE, NODES, SAMPLES, NAMES = 2, 3, 4, 5, 6, 128
+COMMAND, MODULE, TREE, NODES, SAMPLES, CACHE, NAMES = 2, 3, 4, 5, 6, 7, 128
+NODE_BYTES = 128
+DISTANCES = (16, 32, 48)
 FINE = 64
 BIAS = 0x10000000
 START = 1000
@@ -20,20 +22,24 @@ class Tree:
         self.name, self.thread_id, self.host = name, thread_id, host
         self.current = self.owner = self.stamp = self.overhead = 0
         self.ended = True
-        self.nodes = []
+        self.nodes, self.entries = [], []
         self.call(0, None, calls=0, kind=0)
 
     def call(self, parent, name, own=0, calls=1, timed=None, extremes=None, kind=PATH,
-             recursive=False, pathless=0, longest_hooks=0, module=1):
+             recursive=False, pathless=0, longest_hooks=0, module=1, lanes=(0, 0, 0)):
         """Adds a node that owned `own`, and returns its number."""
         shortest, longest = extremes or (1, 0)
+        timed = calls if timed is None else timed
         number = len(self.nodes)
         self.nodes.append(self.writer.node_layout.pack(
-            BIAS + self.writer.address(name) if name else 0, parent, number, number, calls,
-            own * FINE, longest * FINE, shortest * FINE, calls if timed is None else timed,
-            module if name else 0, kind, recursive or kind == FOLDED, longest_hooks,
-            2 * FINE * pathless))
+            BIAS + self.writer.address(name) if name else 0, parent, number,
+            module if name else 0, *DISTANCES, calls,
+            timed, own * FINE, longest * FINE, shortest * FINE,
+            number, kind, recursive or kind == FOLDED, longest_hooks, 2 * FINE * pathless, *lanes))
         return number
+
+    def cache(self, node, lane, calls):
+        self.entries.append(self.writer.pack("12x2I4xQ", DISTANCES[lane], node, calls))
 
     def sample(self, node, owner, program=0, hooks=0, longest=0):
         self.writer.samples.append(self.writer.pack(
@@ -46,17 +52,19 @@ class Tree:
     def chunks(self):
         flags = (self.number == 1) | self.ended << 1
         state = self.writer.pack(
-            "2I3Qq4I4Q64s", self.current << 2, self.owner, self.stamp, 0, self.overhead * FINE, 0,
+            "2I3Qq4I4Q64s", self.current, self.owner, self.stamp, 0, self.overhead * FINE, 0,
             0, len(self.nodes), flags, self.host, self.thread_id, 1, START,
             self.writer.wall if self.ended else 0, self.name.encode())
-        return (self.writer.chunk(TREE, state, len(state), 1, self.number) +
-                self.writer.chunk(NODES, b"".join(self.nodes), 96, len(self.nodes), self.number))
+        return b"".join(
+            self.writer.chunk(kind, b"".join(records), size, len(records), self.number)
+            for kind, records, size in ((TREE, [state], len(state)), (CACHE, self.entries, 32),
+                                        (NODES, self.nodes, NODE_BYTES)))
 
 
 class Writer:
     def __init__(self, order="<", wall=0, program="/nowhere/prog"):
         self.order, self.wall, self.program = order, wall, program
-        self.node_layout = struct.Struct(order + "QI4xIIQ3qQ8xI3Bxq8x")
+        self.node_layout = struct.Struct(order + "Q6IQQqqqI3Bxq8x3Q8x")
         self.trees, self.samples, self.addresses = [], [], {}
         self.extra = b""
         self.is_sealed = True
@@ -113,7 +121,9 @@ def example(order="<"):
     tree = writer.tree()
     main = tree.call(0, "main", 100)
     parse = tree.call(main, "parse", 1000, calls=2, extremes=(300, 700))
-    lex = tree.call(parse, "lex", calls=500, timed=0)
+    lex = tree.call(parse, "lex", calls=0, lanes=(100, 50, 200))
+    tree.cache(lex, 1, 200)
+    tree.cache(lex, 2, 7)
     tree.sample(parse, parse, program=3)
     tree.sample(lex, parse, program=5, hooks=2)
     walk = tree.call(main, "walk", 200)
