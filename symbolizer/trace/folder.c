@@ -55,3 +55,32 @@ struct ct_error *ct_folder_list_traces(const char *folder, GPtrArray **paths)
         g_ptr_array_add(*paths, g_array_index(traces, struct found, i).path);
     return NULL;
 }
+
+char *ct_folder_find_successor(const char *path, uint64_t since_unix_ns)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    const char *suffix = g_str_has_suffix(name, CT_TRACE_SUFFIX) ? CT_TRACE_SUFFIX : "";
+    size_t stem_length = strlen(name) - strlen(suffix);
+
+    char *newest = NULL;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *other; entries && (other = g_dir_read_name(entries));) {
+        if (strncmp(other, name, stem_length) != 0 || other[stem_length] != '.')
+            continue;
+        const char *number = other + stem_length + 1;
+        size_t length = strspn(number, "0123456789-");
+        if (!length || strcmp(number + length, suffix) != 0)
+            continue;
+        g_autofree char *other_path = g_build_filename(folder, other, NULL);
+        struct stat status;
+        bool is_file = stat(other_path, &status) == 0 && S_ISREG(status.st_mode);
+        uint64_t start = is_file ? start_of(other_path, &status) : 0;
+        if (start > since_unix_ns) {
+            since_unix_ns = start;
+            g_free(newest);
+            newest = g_steal_pointer(&other_path);
+        }
+    }
+    return newest;
+}

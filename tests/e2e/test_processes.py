@@ -139,6 +139,14 @@ def test_a_name_that_is_taken_is_left_alone(program, tmp_path):
     assert (tmp_path / "a.calltick").read_text() == "mine"
 
 
+def test_the_report_of_a_stale_trace_points_to_the_later_run(program, tmp_path):
+    program().run("fork", "fork", cwd=tmp_path, env={"CALLTICK_OUT": "a.calltick"})
+    assert harness.calltick("report", "a.calltick").stderr == ""
+    run = program().run("work", cwd=tmp_path, env={"CALLTICK_OUT": "a.calltick"})
+    later = oldest_first(run.traces)[-1].path.name
+    assert f"name taken, and wrote ./{later}\n" in harness.calltick("report", "a.calltick").stderr
+
+
 @pytest.mark.parametrize("name, value, complaint", [
     ("TIMING", "EXACT", "must be auto or exact; using auto"),
     ("PAUSED", "yes", "must be 0 or 1; using 0"),

@@ -1,5 +1,6 @@
 #include "view/reading.h"
 
+#include "base/text.h"
 #include "command.h"
 #include "options.h"
 #include "trace/folder.h"
@@ -147,6 +148,16 @@ struct ct_error *reading_find_traces(char *const *operands, GStrv *paths, unsign
     return NULL;
 }
 
+// The runtime never replaces a trace, so the name in CALLTICK_OUT may be that of an earlier run.
+static void warn_of_later_run(const struct ct_run *run)
+{
+    g_autofree char *later =
+        ct_folder_find_successor(run->path, run->header.start_unix_ns + run->wall_ns);
+    g_autofree char *printable = later ? ct_text_printable(later) : NULL;
+    if (later)
+        command_warn("a later run found this trace's name taken, and wrote %s", printable);
+}
+
 struct ct_error *reading_load(struct reading *reading)
 {
     g_auto(GStrv) paths = NULL;
@@ -169,6 +180,8 @@ struct ct_error *reading_load(struct reading *reading)
         command_warn("%s", (const char *)warnings->pdata[i]);
     if (warnings->len > MAX_WARNINGS)
         command_warn("and %u more such warnings", warnings->len - MAX_WARNINGS);
+    if (reading->profile->runs->len == 1)
+        warn_of_later_run(reading->profile->runs->pdata[0]);
     return NULL;
 }
 
