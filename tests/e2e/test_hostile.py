@@ -143,6 +143,15 @@ def test_memory_runs_out(program, recipe):
     assert f"memory ran out, and {lost} calls" in notes(run.trace).replace(f"{lost:,}", f"{lost}")
 
 
+def test_the_program_runs_on_at_whatever_point_memory_runs_out(program):
+    static = program(flags="-static")
+    runs = [static.run("large", under=["prlimit", f"--as={kib * 1024}"])
+            for kib in range(1536, 3072, 32)]
+    assert {run.stdout for run in runs} == {"done\n"}
+    assert "out of memory" in runs[0].stderr
+    assert not [run.stderr for run in runs if "cannot write" in run.stderr]
+
+
 def test_descriptors_run_out(program):
     run = program().run("no_descriptors")
     check_ran_on(run, "too many open files")

@@ -93,14 +93,15 @@ static void remove_file(void)
 }
 
 /**
- * Turns fresh zeroed memory into the file's next part. Writing the zeroes has the disk set room
- * aside now: a store to a page that has none would raise SIGBUS.
+ * Trades fresh zeroed memory for a mapping of the file's next part, or for -errno. Writing the
+ * zeroes has the disk set room aside now: a store to a page that has none would raise SIGBUS.
  */
-static long move_into_file(char *memory, size_t size_bytes)
+static long trade_for_mapping(char *memory, size_t size_bytes)
 {
     size_t offset = shared->file.size_bytes;
     int descriptor = open_file();
     long result = descriptor < 0 ? descriptor : write_at(descriptor, memory, size_bytes, offset);
+    ct_port_release(memory, size_bytes);
     if (!result)
         result = map_memory(NULL, size_bytes, MAP_SHARED, descriptor, offset);
     // The program may need the room that the attempt took.
@@ -120,14 +121,16 @@ CT_LOCAL void *ct_port_extend_trace(size_t size_bytes)
     if (!memory)
         return NULL;
 
-    long mapping = file->mapped ? move_into_file(memory, size_bytes) : 0;
+    long mapping = file->mapped ? trade_for_mapping(memory, size_bytes) : 0;
     if (kernel_failed(mapping)) {
         file->mapped = false;
         ct_process_trouble(CT_TROUBLE_FILE, NULL);
         ct_port_warn(describe_failure("cannot write", file->path, mapping,
                                       "keeping the trace in memory, to try again at exit"));
+        memory = ct_port_reserve(size_bytes);
+        if (!memory)
+            return NULL;
     } else if (mapping) {
-        ct_port_release(memory, size_bytes);
         memory = (char *)mapping;
     }
     file->extents[file->extent_count++] = (struct extent){ memory, size_bytes, file->mapped };
