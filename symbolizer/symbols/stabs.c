@@ -33,7 +33,7 @@ struct row {
 struct function {
     const char *symbol;
     uint32_t start;
-    uint32_t size_bytes; // 0 if unknown.
+    uint32_t size_bytes; // At most; 0 if unknown.
     uint32_t first_row;
     uint32_t row_count;
     struct row definition;
@@ -52,6 +52,8 @@ struct parser {
     struct ct_stabs *stabs;
     const char *folder;
     const char *file;
+    uint32_t unit_start;
+    unsigned unit_first_function;
     bool folder_is_fresh;
     bool in_function;
     struct function function;
@@ -144,9 +146,24 @@ static void switch_file(struct parser *parser, const char *name)
     parser->file = *name ? g_string_chunk_insert_const(parser->stabs->strings, path) : NULL;
 }
 
+/** A unit's two addresses span its plain .text, and so bound the functions that start there. */
+static void close_unit(struct parser *parser, uint32_t end)
+{
+    GArray *functions = parser->stabs->functions;
+    for (unsigned i = parser->unit_first_function; i < functions->len; i++) {
+        struct function *function = &g_array_index(functions, struct function, i);
+        if (!function->size_bytes && function->start >= parser->unit_start && function->start < end)
+            function->size_bytes = end - function->start;
+    }
+}
+
 static void read_source(struct parser *parser, const struct record *record)
 {
     close_function(parser);
+    if (!*record->text)
+        close_unit(parser, record->value);
+    parser->unit_start = record->value;
+    parser->unit_first_function = parser->stabs->functions->len;
     g_hash_table_remove_all(parser->last_lines);
     bool is_folder = g_str_has_suffix(record->text, "/") || g_str_has_suffix(record->text, ":");
     if (is_folder || !parser->folder_is_fresh)

@@ -78,6 +78,21 @@ static void an_end_record_and_a_line_in_the_function_are_used(void **state)
     assert_answer(stabs, CT_ASK_LINES, 100, "g b.c:2");
 }
 
+static void a_units_end_bounds_only_the_functions_within_it(void **state)
+{
+    (void)state;
+    const struct stab records[] = {
+        { SO, "a.c", 0, 16 },     { FUN, "f:F1", 0, 16 }, { SLINE, "", 7, 0 },
+        { FUN, "main:F1", 0, 0 }, { SLINE, "", 9, 0 },    { FUN, "g:F1", 0, 64 },
+        { SLINE, "", 12, 0 },     { SO, "", 0, 32 },
+    };
+    SCOPED(ct_stabs) *stabs = assemble(records, G_N_ELEMENTS(records));
+    assert_answer(stabs, CT_ASK_LINES, 4, "main a.c:9");
+    assert_answer(stabs, CT_ASK_LINES, 31, "f a.c:7");
+    assert_answer(stabs, CT_ASK_LINES, 32, "none");
+    assert_answer(stabs, CT_ASK_LINES, 68, "g a.c:12");
+}
+
 static void lines_go_on_past_65535(void **state)
 {
     (void)state;
@@ -114,6 +129,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrapped_count_and_a_function_at_zero_are_read),
         cmocka_unit_test(an_end_record_and_a_line_in_the_function_are_used),
+        cmocka_unit_test(a_units_end_bounds_only_the_functions_within_it),
         cmocka_unit_test(lines_go_on_past_65535),
         cmocka_unit_test(the_lines_of_an_unreadable_function_go_to_no_other),
     };
