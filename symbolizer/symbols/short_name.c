@@ -213,7 +213,12 @@ void ct_name_shorten_apart(const struct ct_name *names, size_t count, char **sho
     }
 }
 
-// Eliding.
+// Eliding. The steps go from the least telling parts of a name to the most.
+
+static bool is_ellipsis(const char *text)
+{
+    return strcmp(text, CT_ELLIPSIS) == 0;
+}
 
 static size_t width_of(const char *text)
 {
@@ -226,19 +231,32 @@ static size_t excess(const struct form *form, size_t width)
     return width_of(text) > width ? width_of(text) - width : 0;
 }
 
-/** Puts ".." for a scope, unless it carries what tells this name from another. */
-static bool drop_scope(struct form *form, unsigned index)
+/** True of a scope whose lists tell this name from another. */
+static bool has_lists(const struct ct_component *scope)
 {
-    struct ct_component *scope = ct_name_part(form->parts, index);
-    if (scope->arguments || scope->parameters)
-        return false;
-    if (index > 0 && strcmp(ct_name_part(form->parts, index - 1)->base, CT_ELLIPSIS) == 0) {
-        g_array_remove_index(form->parts->components, index);
-        return true;
+    return scope->arguments || scope->parameters;
+}
+
+static bool is_gap(const struct ct_component *scope)
+{
+    return is_ellipsis(scope->base) && !has_lists(scope);
+}
+
+/** Puts ".." for the names of scopes, from `first` and up to the last `spared` components. */
+static void drop_scopes(struct form *form, unsigned first, unsigned spared, bool with_lists,
+                        size_t width)
+{
+    for (unsigned i = first; i + spared < count_of(form) && excess(form, width); i++) {
+        struct ct_component *scope = ct_name_part(form->parts, i);
+        if (has_lists(scope) && !with_lists)
+            continue;
+        g_free(scope->base);
+        scope->base = g_strdup(CT_ELLIPSIS);
+        if (is_gap(scope) && is_gap(ct_name_part(form->parts, i + 1)))
+            g_array_remove_index(form->parts->components, i + 1);
+        else if (i > 0 && is_gap(ct_name_part(form->parts, i - 1)) && (i == 1 || is_gap(scope)))
+            g_array_remove_index(form->parts->components, --i);
     }
-    g_free(scope->base);
-    scope->base = g_strdup(CT_ELLIPSIS);
-    return false;
 }
 
 /** "vector<Item*>" for "std::vector<app::Item*>". */
@@ -264,24 +282,41 @@ static void drop_scopes_in_list(const struct form *form, GPtrArray *items, size_
     }
 }
 
-/** Cuts items from their ends, the last item first, and never inside a pair of brackets. */
-static void cut_list(const struct form *form, GPtrArray *items, size_t width)
+/** Cuts a list from its end, never within brackets, down to `least` bytes of its first item. */
+static void cut_list(const struct form *form, GPtrArray *items, size_t least, size_t width)
 {
+    unsigned first = 0;
+    while (least > 0 && item(items, first) && is_ellipsis(item(items, first)))
+        first++;
     size_t surplus = 0;
-    for (unsigned i = items ? items->len : 0; i-- > 0 && (surplus = excess(form, width)) > 0;) {
-        g_autofree char *whole = items->pdata[i];
+    for (unsigned i = items ? items->len : 0; i-- > first && (surplus = excess(form, width)) > 0;) {
+        const char *whole = items->pdata[i];
         size_t length = strlen(whole);
         size_t kept = length - MIN(length, surplus + strlen(CT_ELLIPSIS));
-        kept = MIN(kept, strcspn(whole, "<([{"));
+        if (i == first && length <= least + strlen(CT_ELLIPSIS) && least > 0)
+            return;
+        kept = MIN(i == first ? MAX(kept, least) : kept, strcspn(whole, "<([{."));
         while (kept > 0 && (whole[kept] & 0xc0) == 0x80)
             kept--;
-        items->pdata[i] = g_strdup_printf("%.*s" CT_ELLIPSIS, (int)kept, whole);
-        g_ptr_array_set_size(items, (int)i + 1);
+        char *cut = g_strdup_printf("%.*s" CT_ELLIPSIS, (int)kept, whole);
+        g_ptr_array_set_size(items, (int)i);
+        g_ptr_array_add(items, cut);
+    }
+}
+
+static void cut_lists(const struct form *form, size_t least, size_t width)
+{
+    for (unsigned i = count_of(form); i-- > 0;) {
+        cut_list(form, ct_name_part(form->parts, i)->parameters, least, width);
+        cut_list(form, ct_name_part(form->parts, i)->arguments, least, width);
     }
 }
 
 char *ct_name_elide(const char *shown, size_t width)
 {
+    enum {
+        TELLING_BYTES = 6
+    };
     if (width_of(shown) <= width)
         return g_strdup(shown);
     struct form form = form_of(&(struct ct_name){ .whole = shown });
@@ -293,17 +328,11 @@ char *ct_name_elide(const char *shown, size_t width)
         drop_scopes_in_list(&form, ct_name_part(form.parts, i)->arguments, width);
         drop_scopes_in_list(&form, ct_name_part(form.parts, i)->parameters, width);
     }
-    for (unsigned i = 1; i + 1 < count_of(&form) && excess(&form, width);)
-        i += !drop_scope(&form, i);
-    if (count_of(&form) > 1 && excess(&form, width)) {
-        drop_scope(&form, 0);
-        if (strcmp(ct_name_part(form.parts, 1)->base, CT_ELLIPSIS) == 0)
-            drop_scope(&form, 1);
-    }
-    for (unsigned i = count_of(&form); i-- > 0;) {
-        cut_list(&form, ct_name_part(form.parts, i)->parameters, width);
-        cut_list(&form, ct_name_part(form.parts, i)->arguments, width);
-    }
+    drop_scopes(&form, 1, 2, false, width); // Those between the library and the class.
+    drop_scopes(&form, 0, 2, false, width);
+    cut_lists(&form, TELLING_BYTES, width);
+    drop_scopes(&form, 0, 1, true, width);
+    cut_lists(&form, 0, width);
     char *elided = print(&form);
     clear_form(&form);
     return elided;
@@ -357,11 +386,13 @@ static enum ct_name_match list_match(const GPtrArray *list, const GPtrArray *pat
 static enum ct_name_match component_match(const struct ct_component *part,
                                           const struct ct_component *pattern)
 {
-    if (strcmp(part->base, pattern->base) != 0 ||
+    bool is_unnamed = is_ellipsis(pattern->base) && has_lists(pattern);
+    if ((!is_unnamed && strcmp(part->base, pattern->base) != 0) ||
         (pattern->qualifiers && g_strcmp0(part->qualifiers, pattern->qualifiers) != 0))
         return CT_NAME_DIFFERENT;
-    return lower(list_match(part->arguments, pattern->arguments),
-                 list_match(part->parameters, pattern->parameters));
+    enum ct_name_match lists = lower(list_match(part->arguments, pattern->arguments),
+                                     list_match(part->parameters, pattern->parameters));
+    return is_unnamed ? lower(lists, CT_NAME_PARTIAL) : lists;
 }
 
 /** Matches the first `wanted` components of `pattern` against the end of the first `count`. */
@@ -371,7 +402,7 @@ static enum ct_name_match scopes_match(const struct ct_name_parts *name, unsigne
     if (wanted == 0)
         return count == 0 ? CT_NAME_SCOPED : CT_NAME_PARTIAL;
     const struct ct_component *last = ct_name_part(pattern, wanted - 1);
-    if (wanted < pattern->components->len && strcmp(last->base, CT_ELLIPSIS) == 0) {
+    if (wanted < pattern->components->len && is_gap(last)) {
         while (count-- > 0)
             if (scopes_match(name, count, pattern, wanted - 1))
                 return CT_NAME_PARTIAL;

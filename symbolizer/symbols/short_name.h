@@ -23,7 +23,7 @@ void ct_name_shorten_apart(const struct ct_name *names, size_t count, char **sho
 
 /**
  * Fits a result of the two above into `width` characters by dropping the scopes of types in
- * brackets, then putting ".." for middle scopes and for the ends of lists.
+ * brackets, then putting ".." for scopes and for the ends of lists.
  * The last component's name is never cut, so it may not fit.
  */
 char *ct_name_elide(const char *shown, size_t width);

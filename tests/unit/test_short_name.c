@@ -127,7 +127,9 @@ static void eliding_spares_the_last_component(void **state)
     (void)state;
     assert_elided("nlohmann::detail::lexer::scan", 29, "nlohmann::detail::lexer::scan");
     assert_elided("nlohmann::detail::lexer::scan", 25, "nlohmann::..::lexer::scan");
-    assert_elided("nlohmann::detail::lexer::scan", 24, "nlohmann::..::scan");
+    assert_elided("nlohmann::detail::lexer::scan", 24, "..::lexer::scan");
+    assert_elided("std::_Rb_tree<std::basic_string<char>,..>::lower_bound", 26,
+                  "..<basic_..>::lower_bound");
     assert_elided("nlohmann::detail::lexer::scan", 3, "..::scan");
     assert_elided("put(unsigned long,char const*)", 24, "put(unsigned long,cha..)");
     assert_elided("app::put(std::vector<app::Item>)", 30, "app::put(vector<Item>)");
