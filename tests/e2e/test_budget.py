@@ -1,0 +1,58 @@
+"""Functions that call each other in every order have more paths than a tree has room for."""
+
+from collections import Counter
+
+import pytest
+
+from scenarios import FLAGGED, ONE, assert_calls, edges_in, on
+
+SLEEP_NS = 200_000_000
+
+pytestmark = pytest.mark.parametrize("timing", ["auto", "exact"])
+
+
+@pytest.fixture
+def program(build_once, variant):
+    return variant.build(build_once, "every_order.c")
+
+
+def assert_times_add_up(trace):
+    rounding = 1000
+    whole = trace.functions["main"]["total_ns"]
+    assert sum(row["self_ns"] for row in trace.functions.values()) == pytest.approx(
+        whole, abs=rounding)
+    incoming = Counter()
+    for edge in trace.json("graph")["edges"]:
+        incoming[edge["callee"]] += edge["total_ns"]
+    for name, row in trace.functions.items():
+        assert row["self_ns"] - rounding <= row["total_ns"] <= whole + rounding, name
+        if name != "main":
+            assert incoming[name] == pytest.approx(row["total_ns"], abs=rounding), name
+
+
+@on(FLAGGED)
+def test_counts_edges_and_totals_are_right_past_the_budget(program, timing):
+    done = program.run(20, SLEEP_NS // 10**6,
+                       env={"CALLTICK_PATHS": 500, "CALLTICK_TIMING": timing})
+    trace = done.trace
+    assert_calls(trace, edges_in(done.stdout))
+    assert trace.path.stat().st_size < 400_000
+    assert_times_add_up(trace)
+
+    # The sleep counts once in the total of each function that was active, and in no other's.
+    asleep = {line.split()[1] for line in done.stdout.splitlines() if line.startswith("asleep")}
+    whole = trace.functions["main"]["total_ns"]
+    for name, row in trace.functions.items():
+        if name in asleep or name == "main":
+            assert row["total_ns"] > SLEEP_NS / 2, name
+        else:
+            assert row["total_ns"] < whole - SLEEP_NS / 2, name
+
+
+@on(ONE)
+def test_the_default_budget_keeps_the_trace_under_64_mb(program, timing):
+    done = program.run(1500, env={"CALLTICK_TIMING": timing})
+    assert 20e6 < done.trace.path.stat().st_size < 64e6
+    assert_calls(done.trace, edges_in(done.stdout))
+    assert_times_add_up(done.trace)
+    done.trace.path.unlink()
