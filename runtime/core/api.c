@@ -5,27 +5,30 @@
 #define CALLTICK_API CT_PUBLIC
 #include "include/calltick.h"
 
-CT_PUBLIC void calltick_pause(void)
+static void change_pauses(int change)
 {
     struct ct_task *task = ct_task_claim();
     if (!task)
         return;
-    task->pauses++;
+    if (change > 0 || task->pauses)
+        task->pauses += (uint32_t)change;
+    else
+        ct_process->settings.paused = false;
     ct_task_follow_pauses(task);
+    // In a signal handler, the pause is also meant for the code that it has interrupted.
+    for (struct ct_task *host = task->host; host; host = host->host)
+        ct_task_set_pauses(host, task->pauses);
     ct_task_unclaim(task);
+}
+
+CT_PUBLIC void calltick_pause(void)
+{
+    change_pauses(1);
 }
 
 CT_PUBLIC void calltick_resume(void)
 {
-    struct ct_task *task = ct_task_claim();
-    if (!task)
-        return;
-    if (task->pauses)
-        task->pauses--;
-    else
-        ct_process->settings.paused = false;
-    ct_task_follow_pauses(task);
-    ct_task_unclaim(task);
+    change_pauses(-1);
 }
 
 CT_PUBLIC void calltick_name_thread(const char *name)
@@ -33,6 +36,7 @@ CT_PUBLIC void calltick_name_thread(const char *name)
     struct ct_task *task = name ? ct_task_current() : NULL;
     if (!task)
         return;
+    task = ct_task_principal(task);
     ct_port_lock();
     task->named = true;
     ct_task_set_name(task, name);

@@ -20,6 +20,7 @@
 #include "core/process.c"
 #include "core/settings.c"
 #include "core/stack.c"
+#include "core/stand_in.c"
 #include "core/task.c"
 #include "core/text.c"
 #include "core/ticker.c"

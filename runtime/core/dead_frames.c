@@ -3,6 +3,7 @@
 // Where the port sees the jump or the catch, they are ended at once. Otherwise the next entry finds
 // them: a frame that lies below the stack pointer of that entry's caller cannot be alive.
 #include "core/timing.h"
+#include "cpu/calls.h"
 
 // Frames further below than this are taken to be on another stack.
 enum {
@@ -23,7 +24,25 @@ static struct ct_frame *host_of(const struct ct_stack *stack, struct ct_frame *f
     return frame;
 }
 
-/** Whether `call` is inlined into the frame's function, or is its recursion from the same site. */
+/** Whether the call's hook is the first in its function's own code, and so in no inlined copy. */
+static bool is_out_of_line(const struct ct_call *call)
+{
+    enum {
+        LONGEST_PROLOGUE_BYTES = 400,
+        SHORTEST_PROLOGUE_BYTES = 8
+    };
+    if (call->hook_site - call->function > LONGEST_PROLOGUE_BYTES)
+        return false;
+    uintptr_t hook = ct_cpu_callee(call->hook_site);
+    if (hook <= CT_UNKNOWN_CALLEE)
+        return false;
+    for (uintptr_t site = call->function + SHORTEST_PROLOGUE_BYTES; site < call->hook_site; site++)
+        if (ct_cpu_callee(site) == hook)
+            return false;
+    return true;
+}
+
+/** Whether `call` may be inlined into the frame's function. */
 static bool shares_call_site(const struct ct_stack *stack, const struct ct_frame *frame,
                              const struct ct_call *call)
 {
@@ -33,7 +52,8 @@ static bool shares_call_site(const struct ct_stack *stack, const struct ct_frame
     for (; frame > stack->base && frame->sp == call->sp; frame--)
         if (frame->hook_site == (uint32_t)call->hook_site)
             return false;
-    return true;
+    // A library calls all its callbacks from one site, also after jumping out of the last.
+    return !is_out_of_line(call);
 }
 
 /** The top, unless that is a signal handler's, on a higher stack that the thread has left. */

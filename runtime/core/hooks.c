@@ -105,10 +105,10 @@ CT_APART void enter_uncached(CT_CALL_PARAMETERS, struct ct_task *task)
     struct ct_frame *caller = stack->top;
     ct_node *node = caller < stack->limit ? ct_tree_child(task, caller, function, false) : NULL;
 
-    if (!node || !ct_cache_is_verified(node, (uint32_t)(caller->sp - sp))) {
+    if (!node || task->pauses || !ct_cache_is_verified(node, (uint32_t)(caller->sp - sp))) {
         caller = ct_frames_find_caller(stack, &call);
-        bool stays_paused = task->paused && (task->pauses || ct_process->settings.paused);
-        if (caller != stack->top || caller >= stack->limit || (!node && !stays_paused))
+        if (caller != stack->top || caller >= stack->limit || (!node && !task->paused) ||
+            task->paused != ct_task_should_pause(task))
             node = prepare_call(task, caller, function);
         if (!node) {
             open_unbound_call(task, &call);

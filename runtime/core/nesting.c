@@ -1,10 +1,12 @@
 // Signal handlers that interrupt a hook. The interrupted task is half updated, so the handler's
 // calls go to an inner task, with a stack and a tree of its own.
 #include "core/timing.h"
+#include "cpu/calls.h"
 
 enum {
     MOST_NESTED_TASKS = 8,
     SMALLEST_SIGNAL_FRAME_BYTES = 256,
+    CODE_PAGE_BYTES = 4096,
 };
 
 /** Whether code with this stack pointer is too far up to be in a handler above the busy hook. */
@@ -24,13 +26,29 @@ static bool is_outside_handler(const struct ct_task *task, uintptr_t sp)
 static bool is_within_inner_calls(const struct ct_task *task, uintptr_t sp)
 {
     const struct ct_task *inner = task->inner;
-    return inner && ct_task_has_open_calls(inner) && sp <= inner->stack.base[1].sp &&
-           sp + (1 << 16) >= inner->stack.top->sp;
+    if (!inner || !ct_task_has_open_calls(inner))
+        return false;
+    uintptr_t innermost = inner->stack.top->sp;
+    return sp == innermost || (sp <= inner->stack.base[1].sp && sp + (1 << 16) >= innermost &&
+                               ct_port_in_signal_stack(sp) == ct_port_in_signal_stack(innermost));
 }
 
-/** The hook was cut off anywhere, so the owner is worked out again from the frames. */
-static void repair_owner(struct ct_task *task)
+/** Whether this entry shows that the thread has jumped out of the task's busy hook. */
+static bool proves_jump(const struct ct_task *task, const struct ct_call *call)
 {
+    // A handler's own entry shows nothing. It can lie higher than frames that an exception ended.
+    bool starts_page = call->call_site % CODE_PAGE_BYTES < 8;
+    if (starts_page || ct_cpu_callee(call->call_site) == CT_NO_CALL)
+        return false;
+    uintptr_t sp = ct_port_caller_sp(call->sp, call->call_site);
+    return !is_within_inner_calls(task, sp) && is_outside_handler(task, sp);
+}
+
+/** The hook was cut off anywhere, so what follows from the frames is worked out again. */
+static void repair(struct ct_task *task)
+{
+    if (task->out_of_budget && ct_task_is_busy(task))
+        ct_pathless_repair(task);
     const struct ct_frame *frame = task->stack.top;
     while (frame > task->stack.base && !(ct_frame_flags(frame) & CT_FRAME_TIMED))
         frame--;
@@ -41,13 +59,13 @@ CT_LOCAL void ct_nesting_abandon_hook(struct ct_task *task)
 {
     ct_port_lock();
     for (struct ct_task *inner = task->inner; inner; inner = inner->inner) {
-        repair_owner(inner);
+        repair(inner);
         ct_timing_advance(inner, 0);
         ct_stack_unwind(inner, inner->stack.base);
         ct_nesting_end(inner);
         ct_tree_publish(inner->tree, 0);
     }
-    repair_owner(task);
+    repair(task);
     ct_tree_publish(task->tree, task->stack.top->id);
     ct_port_unlock();
 }
@@ -55,8 +73,7 @@ CT_LOCAL void ct_nesting_abandon_hook(struct ct_task *task)
 CT_LOCAL struct ct_task *ct_nesting_choose(struct ct_task *task, const struct ct_call *call)
 {
     for (unsigned depth = 1; task && ct_task_is_busy(task); depth++) {
-        if (call && !is_within_inner_calls(task, call->sp) &&
-            is_outside_handler(task, ct_port_caller_sp(call->sp, call->call_site))) {
+        if (call && proves_jump(task, call)) {
             ct_nesting_abandon_hook(task);
             break;
         }
@@ -66,7 +83,7 @@ CT_LOCAL struct ct_task *ct_nesting_choose(struct ct_task *task, const struct ct
             task->inner->pauses = task->pauses;
         task = task->inner;
     }
-    if (task && task->host && task->paused != task->host->paused) {
+    if (task && task->host && task->paused != ct_task_should_pause(task)) {
         ct_task_mark(task, CT_MARK_BUSY);
         ct_task_follow_pauses(task);
         ct_tree_publish(task->tree, task->stack.top->id);

@@ -68,3 +68,21 @@ CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *fra
     if (!(ct_frame_flags(frame - 1) & CT_FRAME_PATHLESS))
         stop_measuring(task, task->marked_path);
 }
+
+CT_LOCAL void ct_pathless_repair(struct ct_task *task)
+{
+    for (uint32_t id = 0; id < task->tree->node_count; id++) {
+        ct_node *node = ct_task_node(task, id);
+        if (node->kind == CT_NODE_HUB)
+            node->calls = 0;
+        else
+            stop_measuring(task, node);
+    }
+    task->marked_path = task->root;
+    for (struct ct_frame *frame = task->stack.base + 1; frame <= task->stack.top; frame++) {
+        if (ct_frame_flags(frame) & CT_FRAME_PATHLESS) {
+            frame->key &= ~(uintptr_t)CT_FRAME_OUTERMOST;
+            ct_pathless_open(task, frame, ct_task_node(task, frame->id));
+        }
+    }
+}

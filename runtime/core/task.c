@@ -85,14 +85,21 @@ CT_LOCAL struct ct_task *ct_task_create_scratch(void)
     return create_task(false);
 }
 
+CT_LOCAL struct ct_task *ct_task_create_guest(const struct ct_task *task)
+{
+    struct ct_task *guest = task->number ? create_task(true) : NULL;
+    if (guest)
+        guest->tree->host = task->number;
+    return start_task(guest, task->tree->thread_id);
+}
+
 CT_LOCAL struct ct_task *ct_task_create_inner(struct ct_task *host)
 {
     ct_port_lock();
-    struct ct_task *inner = host->inner || !host->number ? NULL : create_task(true);
+    struct ct_task *inner = host->inner ? NULL : ct_task_create_guest(host);
     if (inner) {
         inner->host = host;
-        inner->tree->host = host->number;
-        host->inner = start_task(inner, host->tree->thread_id);
+        host->inner = inner;
     }
     ct_port_unlock();
     return host->inner;
@@ -182,7 +189,7 @@ CT_LOCAL void ct_task_unclaim(struct ct_task *task)
 
 CT_LOCAL void ct_task_follow_pauses(struct ct_task *task)
 {
-    bool paused = task->pauses || ct_process->settings.paused;
+    bool paused = ct_task_should_pause(task);
     if (paused == task->paused)
         return;
     task->paused = paused;
@@ -194,4 +201,11 @@ CT_LOCAL void ct_task_follow_pauses(struct ct_task *task)
         task->stack.clock = task->paused_clock;
         ct_stack_bind(task);
     }
+}
+
+CT_LOCAL void ct_task_set_pauses(struct ct_task *task, uint32_t pauses)
+{
+    task->pauses = pauses;
+    if (pauses && !task->paused) // A paused task's calls all miss the cache already.
+        ct_cache_forget(task);
 }

@@ -96,6 +96,16 @@ struct ct_task {
     struct ct_task *host;
     uint64_t interrupted_at;
 
+    struct ct_task *principal; // Of a stand-in: the task that its thread began with.
+    struct ct_task *next_stand_in;
+    struct ct_task *spare_stand_in;
+    uintptr_t parked_in; // The place of the suspended coroutine that keeps this task, or 0.
+    struct ct_frozen {
+        uint64_t since;
+        uint32_t current;
+        uint32_t owner;
+    } frozen;
+
     struct ct_task *next;
     struct ct_task *next_spare;
     uint32_t number; // Of its tree; 0 if that is not in the trace.
@@ -124,6 +134,8 @@ static bool ct_first_task_is_free;
 CT_LOCAL struct ct_task *ct_task_begin(uint64_t thread_id);
 /** A task that is in no trace, or NULL. */
 CT_LOCAL struct ct_task *ct_task_create_scratch(void);
+/** Under the lock. A task whose calls count as those of `task`'s thread, or NULL. */
+CT_LOCAL struct ct_task *ct_task_create_guest(const struct ct_task *task);
 /** In a forked child: takes over the open calls of the parent's task. */
 CT_LOCAL void ct_task_inherit(struct ct_task *task, struct ct_task *parents);
 /** Under the lock, on its own thread, which is ending. Hooks may still use the task. */
@@ -138,6 +150,8 @@ CT_LOCAL struct ct_task *ct_task_claim(void);
 CT_LOCAL void ct_task_unclaim(struct ct_task *task);
 /** Binds or unbinds the stack if the thread has been paused or resumed. */
 CT_LOCAL void ct_task_follow_pauses(struct ct_task *task);
+/** For a task that may be in a hook: it follows at its next entry. */
+CT_LOCAL void ct_task_set_pauses(struct ct_task *task, uint32_t pauses);
 
 // Signal handlers that interrupt a hook ---------------------------------------------------------
 
@@ -166,6 +180,8 @@ CT_LOCAL ct_node *ct_tree_hub(struct ct_task *task, const ct_node *of, bool crea
 
 CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_node *node);
 CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *frame);
+/** After either was cut short. */
+CT_LOCAL void ct_pathless_repair(struct ct_task *task);
 
 // The shadow stack ------------------------------------------------------------------------------
 
@@ -200,11 +216,27 @@ CT_LOCAL void ct_fiber_discard(struct ct_suspension suspension);
 /** The suspension that `fiber`, which may be NULL, is in now. */
 CT_LOCAL struct ct_suspension ct_fiber_suspension(struct ct_fiber *fiber);
 
+// For coroutines that signal handlers switch between; both under the lock.
+/** Sets the thread's whole task aside. Returns the one that it is to use instead, or NULL. */
+CT_LOCAL struct ct_task *ct_stand_in_begin(struct ct_task *task, uintptr_t place);
+/** The thread, which has `stand_in`, is to use `parked` again. */
+CT_LOCAL void ct_stand_in_end(struct ct_task *stand_in, struct ct_task *parked);
+
 // Small things that the hooks need inline -------------------------------------------------------
 
 CT_INLINE struct ct_task *ct_task_current(void)
 {
     return ct_process ? ct_port_find_task() : NULL;
+}
+
+CT_INLINE struct ct_task *ct_task_principal(struct ct_task *task)
+{
+    return task->principal ? task->principal : task;
+}
+
+CT_INLINE bool ct_task_should_pause(const struct ct_task *task)
+{
+    return task->pauses || ct_process->settings.paused;
 }
 
 CT_INLINE ct_node *ct_task_node(const struct ct_task *task, uint32_t id)

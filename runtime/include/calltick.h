@@ -37,6 +37,12 @@ CALLTICK_API void calltick_fiber_discard(struct calltick_fiber *fiber);
 #define CALLTICK_IF_(enabled, disabled) disabled
 #endif
 
+#ifdef __cplusplus
+#define CALLTICK_NO_FIBER_ static_cast<calltick_fiber *>(0)
+#else
+#define CALLTICK_NO_FIBER_ (struct calltick_fiber *)0
+#endif
+
 /*
  * Leaves this thread's time and calls out of the profile, up to the matching resume. Pauses nest.
  * Under CALLTICK_PAUSED=1, the first resume that matches no pause starts every thread.
@@ -60,11 +66,15 @@ CALLTICK_API void calltick_fiber_discard(struct calltick_fiber *fiber);
  *
  * Each result of LEAVE goes once to ENTER or, if the fiber will never run again, to DISCARD.
  */
-#define CALLTICK_FIBER_LEAVE() CALLTICK_IF_(calltick_fiber_leave(), (struct calltick_fiber *)0)
+#define CALLTICK_FIBER_LEAVE() CALLTICK_IF_(calltick_fiber_leave(), CALLTICK_NO_FIBER_)
 #define CALLTICK_FIBER_ENTER(fiber) CALLTICK_IF_(calltick_fiber_enter(fiber), (void)(fiber))
 #define CALLTICK_FIBER_DISCARD(fiber) CALLTICK_IF_(calltick_fiber_discard(fiber), (void)(fiber))
 
 /* Put it on a function to leave it without hooks. Its time goes to its caller. */
-#define CALLTICK_IGNORE CALLTICK_IF_(__attribute__((no_instrument_function)), )
+#ifdef CALLTICK_ENABLED
+#define CALLTICK_IGNORE __attribute__((no_instrument_function))
+#else
+#define CALLTICK_IGNORE
+#endif
 
 #endif

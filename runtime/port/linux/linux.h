@@ -221,6 +221,9 @@ CT_LOCAL bool threads_init(void);
 CT_LOCAL void threads_use_task(struct ct_task *task);
 /** Under the lock. Takes the name that the system has for the task's thread. */
 CT_LOCAL void thread_refresh_name(struct ct_task *task);
+/** Before a switch of stacks. NULL, unless this thread's signal handlers make such switches. */
+CT_LOCAL struct ct_task *thread_park_task(uintptr_t place);
+CT_LOCAL void thread_unpark_task(struct ct_task *parked);
 
 // ticker_thread.c
 

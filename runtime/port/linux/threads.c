@@ -4,6 +4,7 @@
 // thread-local storage after some 200 plugins, and a variable would go away with its library.
 #include "port/linux/linux.h"
 
+#include <signal.h>
 #include <sys/prctl.h>
 
 enum {
@@ -81,17 +82,19 @@ static void on_thread_end(void *value)
     if (!shared->unforked->alive || task->generation != ct_process->generation)
         return;
     ct_port_lock();
-    if (++task->port.destructor_rounds == 1)
+    // A thread that got its task during a round sees fewer of them, so it is listed in its first.
+    if (++task->port.destructor_rounds == 1) {
         ct_task_end_calls(task);
+        task->port.id = (int)KERNEL(SYS_gettid);
+        task->port.next_ending = shared->ending_tasks;
+        shared->ending_tasks = task;
+    }
     if (task->port.destructor_rounds < DESTRUCTOR_ROUNDS && !may_be_unloaded()) {
         watch_thread(task);
     } else {
-        task->port.id = (int)KERNEL(SYS_gettid);
         thread_refresh_name(task);
         ct_task_end(task);
         threads_use_task(NULL);
-        task->port.next_ending = shared->ending_tasks;
-        shared->ending_tasks = task;
     }
     ct_port_unlock();
 }
@@ -115,6 +118,8 @@ static struct ct_task *reap_ending_tasks(int self)
         if (task->port.id == self ||
             KERNEL(SYS_tgkill, shared->process_id, task->port.id, 0) == -ESRCH) {
             *link = task->port.next_ending;
+            if (!(task->tree->flags & CT_TREE_ENDED))
+                ct_task_end(task);
             ct_task_release(task);
         } else {
             link = &task->port.next_ending;
@@ -128,8 +133,15 @@ static struct ct_task *attach_thread(void)
     struct ct_task *parents = pthread_getspecific(shared->task_key);
     if (parents && parents->generation == ct_process->generation)
         return parents; // A signal handler got here first.
+    // An ending thread's keys are cleared in turn, and a destructor may lie between our two.
+    struct ct_task *task = shared->ending.copy ? pthread_getspecific(shared->ending.key) : NULL;
+    if (task && task->generation == ct_process->generation) {
+        ct_task_end_calls(task);
+        threads_use_task(task);
+        return task;
+    }
     int self = (int)KERNEL(SYS_gettid);
-    struct ct_task *task = reap_ending_tasks(self);
+    task = reap_ending_tasks(self);
     if (task)
         return task;
 
@@ -166,4 +178,42 @@ CT_LOCAL struct ct_task *ct_port_find_task(void)
     }
     ct_port_unlock();
     return task;
+}
+
+/** A timer's handler blocks its own signal. A thread that wants none blocks the others too. */
+static bool is_in_timer_handler(void)
+{
+    uint64_t blocked = 0;
+    KERNEL(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
+    return blocked & (signal_bit(SIGALRM) | signal_bit(SIGVTALRM) | signal_bit(SIGPROF)) &&
+           !(blocked & signal_bit(SIGABRT));
+}
+
+CT_LOCAL struct ct_task *thread_park_task(uintptr_t place)
+{
+    struct ct_task *task = ct_task_current();
+    if (!task)
+        return NULL;
+    if (!ct_task_principal(task)->next_stand_in && !ct_task_is_busy(task) && !is_in_timer_handler())
+        return NULL;
+    ct_port_lock();
+    task = ct_task_current();
+    struct ct_task *stand_in = ct_stand_in_begin(task, place);
+    if (stand_in)
+        watch_thread(stand_in);
+    ct_port_unlock();
+    return stand_in ? task : NULL;
+}
+
+CT_LOCAL void thread_unpark_task(struct ct_task *parked)
+{
+    // Finding the task makes the lock this process's own, if it has just been forked.
+    if (!ct_task_current() || parked->generation != ct_process->generation)
+        return;
+    ct_port_lock();
+    if (parked->parked_in) {
+        ct_stand_in_end(ct_task_current(), parked);
+        watch_thread(parked);
+    }
+    ct_port_unlock();
 }

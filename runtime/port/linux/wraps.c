@@ -92,8 +92,11 @@ int __wrap_swapcontext(void *from, const void *to)
 {
     // Coroutines that take turns on one stack differ in their contexts.
     uintptr_t place = CT_CALLER_SP() ^ (uintptr_t)from * 0x9E3779B1U;
-    struct ct_suspension suspension = ct_fiber_suspend(place);
+    struct ct_task *parked = thread_park_task(place);
+    struct ct_suspension suspension = parked ? ct_fiber_suspension(NULL) : ct_fiber_suspend(place);
     int result = __real_swapcontext(from, to);
+    if (parked)
+        thread_unpark_task(parked);
     ct_fiber_resume(suspension);
     return result;
 }

@@ -1,0 +1,47 @@
+// Reading the instruction that made a call. It tells an inlined function's hook from its own, and
+// a signal handler, which returns to code that never called it, from any other function.
+#ifndef CT_CPU_CALLS_H
+#define CT_CPU_CALLS_H
+
+#include "core/base.h"
+
+enum {
+    CT_NO_CALL,
+    CT_UNKNOWN_CALLEE
+};
+
+/**
+ * The address that the instruction before `site` calls, or one of the above. The 8 bytes before
+ * `site` must be readable.
+ */
+CT_INLINE uintptr_t ct_cpu_callee(uintptr_t site)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    const unsigned char *code = (const unsigned char *)site;
+    if (code[-5] == 0xE8) {
+        int32_t offset;
+        __builtin_memcpy(&offset, code - 4, sizeof offset);
+        return site + (uintptr_t)offset;
+    }
+    for (int length = 2; length <= 7; length++)
+        if (code[-length] == 0xFF && (code[1 - length] & 0x38) == 0x10)
+            return CT_UNKNOWN_CALLEE;
+    return CT_NO_CALL;
+#elif defined(__powerpc__)
+    uint32_t word = site % 4 ? 0 : ((const uint32_t *)site)[-1];
+    if ((word & 0xFC000003) == 0x48000001) // bl
+        return site - 4 + (uintptr_t)((int32_t)((word - 1) << 6) >> 6);
+    unsigned opcode = word >> 26;
+    return word & 1 && opcode >= 16 && opcode <= 19 ? CT_UNKNOWN_CALLEE : CT_NO_CALL;
+#elif defined(__aarch64__)
+    uint32_t word = site % 4 ? 0 : ((const uint32_t *)site)[-1];
+    if (word >> 26 == 0x25) // bl
+        return site - 4 + (uintptr_t)((int32_t)(word << 6) >> 4);
+    return (word & 0xFEFF0000) == 0xD63F0000 ? CT_UNKNOWN_CALLEE : CT_NO_CALL;
+#else
+    (void)site;
+    return CT_UNKNOWN_CALLEE;
+#endif
+}
+
+#endif
