@@ -16,7 +16,7 @@ import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "scenarios")
 
 import harness  # noqa: E402
 

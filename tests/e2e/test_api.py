@@ -92,6 +92,6 @@ def test_the_macros_compile_to_nothing_without_the_flag(compiler, dialect):
 @pytest.mark.parametrize("toolchain", ["gcc", "clang"])
 def test_the_macros_work_in_every_dialect(build, toolchain, dialect):
     # By -I it is no system header, in which warnings would be hidden.
-    program = build("every_macro.c", toolchain=toolchain,
+    program = build("every_macro.c", toolchain=toolchain, libs="-lstdc++",
                     flags=f"{dialect} {STRICT} -I{harness.ROOT}/runtime/include -DWITH_MACROS")
     assert harness.Trace(program.run().trace, "--thread", "literal").calls == {"main": 1}

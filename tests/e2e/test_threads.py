@@ -44,8 +44,9 @@ def test_threads_may_still_run_at_exit(program):
                          ("work", "leaf"): trace.calls["leaf"]}, roots={"spinner": 2})
 
 
-@on(FLAGGED)
-@pytest.mark.parametrize("mode", ["exited", "cancelled"])
+# Under qemu a cancellation aborts the program, profiled or not.
+@pytest.mark.parametrize("variant, mode", [*((variant, "exited") for variant in FLAGGED),
+                                           *((variant, "cancelled") for variant in NATIVE)], ids=str)
 def test_a_threads_open_calls_end_with_it(program, mode):
     trace, _ = run_mode(program, mode)
     assert_calls(trace, {("main", mode): 1, ("leaver", "leave"): 10, ("leaver", "clean_up"): 10,
@@ -80,9 +81,13 @@ def test_main_may_leave_first(program):
                  roots={"survivor": 1, "at_exit": 1})
 
 
-@on([variant for variant in FLAGGED if variant.toolchain != "clang"])
+@on(FLAGGED)
 def test_openmp_workers_are_threads_like_any_other(build_once, variant):
     done = variant.build(build_once, "openmp.c", "-fopenmp").run(env={"OMP_WAIT_POLICY": "passive"})
     assert (done.stdout, done.stderr) == (f"{3 * sum(range(4000))}\n", "")
-    assert_calls(done.trace, {("main", "shared_loop"): 3, ("shared_loop", "turn"): 3000,
-                              ("turn", "leaf"): 12_000}, roots={"turn": 9000})
+    # Clang gives the loop's body hooks too, as a function of its own.
+    assert {name: calls for name, calls in done.trace.calls.items() if "omp" not in name} == {
+        "main": 1, "shared_loop": 3, "turn": 12_000, "leaf": 12_000}
+    assert done.trace.edges["turn", "leaf"] == 12_000
+    assert sum(calls for (caller, _), calls in done.trace.edges.items()
+               if caller == "shared_loop") == (3 if variant.toolchain == "clang" else 3000)

@@ -78,12 +78,12 @@ COUNTED void *bystander(void *unused)
 }
 
 /** Runs `action` while another thread is between its calls of `hidden` and `seen`. */
-#define BESIDE_A_THREAD(action)                                     \
-    pthread_t thread;                                               \
-    CHECK(pthread_create(&thread, NULL, bystander, NULL) == 0);     \
-    sem_wait(&ready);                                               \
-    action;                                                         \
-    sem_post(&go);                                                  \
+#define BESIDE_A_THREAD(action)                                 \
+    pthread_t thread;                                           \
+    CHECK(pthread_create(&thread, NULL, bystander, NULL) == 0); \
+    sem_wait(&ready);                                           \
+    action;                                                     \
+    sem_post(&go);                                              \
     pthread_join(thread, NULL)
 
 COUNTED void per_thread(void)

@@ -5,9 +5,6 @@
 #include <signal.h>
 #include <sys/time.h>
 
-// With C linkage the reports show bare names.
-extern "C" {
-
 enum {
     ROUNDS = 400
 };
@@ -112,7 +109,6 @@ COUNTED void under_signals(void)
     }
     signal(SIGALRM, SIG_IGN);
     printf("%d %d\n", rounds, (int)signals);
-}
 }
 
 int main(int argc, char **argv)

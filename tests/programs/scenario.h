@@ -8,7 +8,11 @@
 #include <time.h>
 
 // Clang gives an inlined function no hooks, so those that a test counts are kept apart.
+#ifdef __cplusplus
+#define COUNTED extern "C" __attribute__((noinline)) // The reports then show bare names.
+#else
 #define COUNTED static __attribute__((noinline, unused))
+#endif
 #define UNCOUNTED static __attribute__((no_instrument_function, unused))
 
 #define CHECK(condition)                                                    \

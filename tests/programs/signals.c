@@ -8,7 +8,7 @@
 
 enum {
     SIGNALS = 2000,
-    STACK_BYTES = 128 * 1024
+    STACK_BYTES = 48 * 1024
 };
 
 static volatile long alarms;

@@ -25,9 +25,6 @@
     X(spawns) X(exits_thread) X(forks)
 // clang-format on
 
-// With C linkage the reports show bare names.
-extern "C" {
-
 #define AS_ID(name) ID_##name,
 enum id {
     EACH_FUNCTION(AS_ID) FUNCTIONS,
@@ -132,12 +129,12 @@ UNCOUNTED void write_ledger(void)
     CHECK(fclose(file) == 0);
 }
 
-#define PLAIN(name, frame_bytes)     \
-    void name(walk here)             \
-    {                                \
-        char room[frame_bytes];      \
-        KEEP(room);                  \
-        call_some(ID_##name, here);  \
+#define PLAIN(name, frame_bytes)    \
+    void name(walk here)            \
+    {                               \
+        char room[frame_bytes];     \
+        KEEP(room);                 \
+        call_some(ID_##name, here); \
     }
 PLAIN(f0, 1)
 PLAIN(f1, 1)
@@ -299,7 +296,6 @@ void forks(walk here)
     }
     int status = -1;
     CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
 }
 
 int main(int argc, char **argv)
