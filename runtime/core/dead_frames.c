@@ -56,6 +56,19 @@ static bool shares_call_site(const struct ct_stack *stack, const struct ct_frame
     return !is_out_of_line(call);
 }
 
+/** The stack pointer that the caller had, at least as far as it bears on `top` being alive. */
+static uintptr_t find_caller_sp(const struct ct_frame *top, const struct ct_call *call)
+{
+    uintptr_t caller_sp = ct_port_caller_sp(call->sp, call->call_site);
+    if (caller_sp >= top->sp || !is_out_of_line(call))
+        return caller_sp;
+    // Variables that are not yet set can hold the return address of an earlier call from this site.
+    uintptr_t above_locals = call->sp + ct_cpu_local_bytes(call->function, call->hook_site);
+    if (caller_sp > above_locals)
+        return caller_sp;
+    return ct_port_caller_sp(above_locals < top->sp ? above_locals : top->sp, call->call_site);
+}
+
 /** The top, unless that is a signal handler's, on a higher stack that the thread has left. */
 static struct ct_frame *top_on_this_stack(struct ct_stack *stack, uintptr_t sp)
 {
@@ -77,7 +90,7 @@ CT_LOCAL struct ct_frame *ct_frames_find_caller(struct ct_stack *stack, const st
     if (top == stack->base || shares_call_site(stack, top, call))
         return top;
 
-    uintptr_t caller_sp = ct_port_caller_sp(call->sp, call->call_site);
+    uintptr_t caller_sp = find_caller_sp(top, call);
     struct ct_frame *frame = top;
     while (frame > stack->base && frame->sp < caller_sp && !shares_call_site(stack, frame, call))
         frame--;

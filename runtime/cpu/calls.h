@@ -1,5 +1,5 @@
-// Reading the instruction that made a call. It tells an inlined function's hook from its own, and
-// a signal handler, which returns to code that never called it, from any other function.
+// Reading a few of the program's instructions. They tell an inlined function's hook from its own,
+// and a signal handler, which returns to code that never called it, from any other function.
 #ifndef CT_CPU_CALLS_H
 #define CT_CPU_CALLS_H
 
@@ -42,6 +42,26 @@ CT_INLINE uintptr_t ct_cpu_callee(uintptr_t site)
     (void)site;
     return CT_UNKNOWN_CALLEE;
 #endif
+}
+
+/** The room for variables that this prologue makes, where ct_cpu_caller_sp has to search it. */
+CT_INLINE uintptr_t ct_cpu_local_bytes(uintptr_t start, uintptr_t end)
+{
+    uintptr_t bytes = 0;
+#ifdef __x86_64__
+    for (const unsigned char *code = (const void *)start; (uintptr_t)code + 7 < end; code++) {
+        if (code[0] != 0x48 || (code[1] | 2) != 0x83 || code[2] != 0xEC) // sub $size, %rsp
+            continue;
+        int32_t size = (int8_t)code[3];
+        if (code[1] == 0x81)
+            __builtin_memcpy(&size, code + 3, sizeof size);
+        bytes += size > 0 ? (uintptr_t)size : 0;
+    }
+#else
+    (void)start;
+    (void)end;
+#endif
+    return bytes;
 }
 
 #endif

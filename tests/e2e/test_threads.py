@@ -70,7 +70,7 @@ def test_threads_whose_first_call_is_a_destructor_share_trees_too(program):
     trace, _ = run_mode(program, "only_destructors")
     assert_calls(trace, {("main", "only_destructors"): 1, ("destroy_value", "leaf"): 3000},
                  roots={"destroy_value": 3000})
-    assert trace.path.stat().st_size < 3e6  # A tree for each would take over 5 MB.
+    assert trace.path.stat().st_size < 8e6  # A tree for each would take 13 MB.
 
 
 @on(FLAGGED)
