@@ -5,14 +5,11 @@ import os
 import pytest
 
 import harness
+import scenarios
 
-# To test with another toolchain, add it here. The emulated ones are left out wherever the
-# emulator, and not the kernel, would be under test.
-NATIVE_TOOLCHAINS = ["gcc", "clang"]
-EMULATED_TOOLCHAINS = ["powerpc"]
-
-NATIVE = [f"{name} {level}" for name in NATIVE_TOOLCHAINS for level in ("-O0", "-O2")]
-EVERY = NATIVE + [f"{name} -O2" for name in EMULATED_TOOLCHAINS]
+# Emulated builds are left out wherever the emulator, and not the kernel, would be under test.
+EVERY = [f"{variant.toolchain} {variant.level}" for variant in scenarios.FLAGGED]
+NATIVE = [f"{variant.toolchain} {variant.level}" for variant in scenarios.NATIVE]
 ONE = "gcc -O2"
 
 everywhere = pytest.mark.parametrize("recipe", EVERY)
