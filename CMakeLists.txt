@@ -13,6 +13,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
     $<$<BOOL:${CALLTICK_WERROR}>:-Werror>)
 
+add_subdirectory(runtime/port/amigaos4)
+if(CALLTICK_TARGET STREQUAL "amigaos4")
+    return() # Only the runtime is for the Amiga; the tools run on the host.
+endif()
 add_subdirectory(runtime)
 add_subdirectory(symbolizer)
 add_subdirectory(tools)

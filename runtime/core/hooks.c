@@ -326,7 +326,7 @@ CT_HOOK void ct_hook_exit(void *this_function, void *this_call_site)
     if (CT_LIKELY(ct_port_is_first_task()))
         leave_if_free((uintptr_t)this_function, CT_CALLER_SP(), &ct_first_task);
     else
-        leave_if_free((uintptr_t)this_function, CT_CALLER_SP(), ct_port_task());
+        leave_if_free((uintptr_t)this_function, CT_CALLER_SP(), CT_RETURNING_TASK());
 }
 
 CT_PUBLIC void __cyg_profile_func_enter(void *function, void *call_site)

@@ -11,6 +11,11 @@
 #define CT_CALLER_SP() ((uintptr_t)__builtin_dwarf_cfa())
 #endif
 
+/** ct_port_task, for a port that can trust more in an exit hook than in an entry hook. */
+#ifndef CT_RETURNING_TASK
+#define CT_RETURNING_TASK() ct_port_task()
+#endif
+
 CT_HOOK void ct_hook_enter(void *function, void *call_site);
 CT_HOOK void ct_hook_exit(void *function, void *call_site);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum {
+    MAX_LATE_MODULES = 1024,  // So many are searched for each node.
     MAX_TEXT_BYTES = 4 << 20, // Of a command or a module's path. The rest is not read.
     MIN_RECORD_BYTES = 32,
     MAX_CHUNKS = 1 << 22,
@@ -187,6 +188,17 @@ static bool fits_tree(const struct ct_trace_tree *tree, const struct ct_format_n
            (parent_kind == CT_NODE_HUB) == (node->kind == CT_NODE_PATHLESS);
 }
 
+static uint32_t late_module_at(const struct ct_trace *trace, uint64_t address)
+{
+    for (guint i = 0; i < MIN(trace->modules->len, MAX_LATE_MODULES); i++) {
+        const struct ct_trace_module *module = trace->modules->pdata[i];
+        if (module->layout.flags & CT_MODULE_LATE && module->layout.start <= address &&
+            address < module->layout.end)
+            return module->id;
+    }
+    return 0;
+}
+
 static struct ct_error *read_nodes(struct reader *reader, const struct ct_format_chunk *chunk)
 {
     struct ct_error *error = check_records(reader, chunk, chunk->count);
@@ -204,6 +216,8 @@ static struct ct_error *read_nodes(struct reader *reader, const struct ct_format
                        : damaged(reader->cursor, "a node has no place in its tree");
         if (!ct_trace_node_has_calls(&node))
             node.parent = 0;
+        if (!node.module)
+            node.module = late_module_at(reader->trace, node.function);
         g_array_append_val(tree->nodes, node);
     }
     return NULL;

@@ -1,0 +1,198 @@
+// Start and exit. The public names are Profyler's, so that its users' objects link unchanged.
+#include "port/amigaos4/amigaos4.h"
+
+#include "include/profyle.h"
+
+enum {
+    USUAL_SAVE_SECONDS = 3,
+    MOST_SAVE_SECONDS = 86400
+};
+
+static const char *core_variable(const char *name)
+{
+    const char *value = dos_variable(name);
+    // 3 MB of paths: memory is scarcer here, and each snapshot writes all of it.
+    return !value && ct_same_text(name, "CALLTICK_PATHS") ? "32768" : value;
+}
+
+static uint32_t read_save_seconds(void)
+{
+    const char *value = dos_variable("CALLTICK_SAVE_EVERY");
+    if (!value)
+        return USUAL_SAVE_SECONDS;
+    uint32_t seconds = parse_count(value, MOST_SAVE_SECONDS);
+    if (seconds || ct_same_text(value, "0"))
+        return seconds;
+    ct_port_warn("CALLTICK_SAVE_EVERY must be a number of seconds from 0 to 86400; using 3");
+    return USUAL_SAVE_SECONDS;
+}
+
+static bool is_null_device(const char *path)
+{
+    return path && (ct_same_text(path, "NIL:") || ct_same_text(path, "nil:"));
+}
+
+/** The name as it was typed, then the rest of the line as one argument. */
+static struct text read_command(void)
+{
+    static char bytes[PATH_BYTES];
+    struct text command = text_in(bytes, sizeof bytes);
+    const struct Process *process = amiga.main_process;
+    if (process->pr_CLI && DOS(GetCliProgramName, bytes, sizeof bytes / 2))
+        command.length = ct_length(bytes);
+    else if (process->pr_Task.tc_Node.ln_Name) // Workbench names the process for the program.
+        text_add(&command, process->pr_Task.tc_Node.ln_Name);
+
+    struct text program = text_in(amiga.program, sizeof amiga.program);
+    text_add(&program, DOS(FilePart, bytes));
+
+    const char *arguments = process->pr_CLI ? DOS(GetArgStr) : NULL;
+    if (arguments && *arguments && *arguments != '\n') {
+        command.length++;
+        text_add(&command, arguments);
+        command.length -= bytes[command.length - 1] == '\n';
+        bytes[command.length] = '\0';
+    }
+    return command;
+}
+
+/** Under the lock. */
+static bool begin_trace(const struct text *command, uint64_t rate)
+{
+    ct_first_task_is_free = true;
+    ct_calibrate(tasks_use);
+    modules_add_main();
+    if (!ct_process_begin(ct_port_ticks(), command->bytes, command->length + 1))
+        return false;
+    struct ct_format_header *header = amiga.header = ct_process->header;
+    header->system = CT_SYSTEM_AMIGAOS4;
+    header->clock = CT_CPU_CLOCK;
+    header->process_id = amiga.main_process->pr_ProcessID;
+    header->parent_id = amiga.main_process->pr_ParentID;
+    header->start_unix_ns = clock_unix_ns();
+    ct_process_set_rate(rate);
+    amiga.phase = PHASE_RECORDING;
+    tasks_use(ct_port_find_task());
+    return true;
+}
+
+static bool start_recording(void)
+{
+    const char *destination = dos_variable("CALLTICK_OUT");
+    if (is_null_device(destination))
+        return false;
+    trace_file_prepare(destination);
+    if (!clock_open()) {
+        ct_port_warn("cannot open timer.device; this run is not profiled");
+        return false;
+    }
+    EXEC(InitSemaphore, &amiga.files);
+    struct text command = read_command();
+    modules_find_main();
+    memory_restock();
+    ct_process = &amiga.core;
+    ct_settings_read(core_variable);
+    uint64_t rate = clock_rate();
+
+    ct_port_lock();
+    bool began = begin_trace(&command, rate);
+    ct_port_unlock();
+    if (!began) {
+        ct_port_warn("out of memory; this run is not profiled");
+        return false;
+    }
+    // This claims the name, and the user learns of a bad one now and not an hour later.
+    trace_file_save();
+    children_start(read_save_seconds());
+    return true;
+}
+
+CT_PUBLIC void ProfyleConstructor(void)
+{
+    if (amiga.phase != PHASE_UNSTARTED)
+        return;
+    amiga.phase = PHASE_STOPPED;
+    if (system_open()) {
+        struct dos_visit visit = dos_arrive();
+        bool began = start_recording();
+        if (!began) {
+            clock_close();
+            memory_free(true);
+        }
+        warnings_print();
+        dos_leave(visit);
+        if (!began)
+            system_close();
+    }
+    ct_early_close();
+}
+
+/** From here on, each new hook finds no task and touches nothing but static memory. */
+static void stop_recording(void)
+{
+    ct_port_lock();
+    amiga.phase = PHASE_STOPPED;
+    tasks_use(NULL);
+    amiga.header->last_ticks = ct_port_ticks();
+    amiga.header->ending = CT_ENDING_FINISHED;
+    ct_port_unlock();
+}
+
+CT_PUBLIC void ProfyleDestructor(void)
+{
+    if (amiga.phase != PHASE_RECORDING || EXEC(FindTask, NULL)->tc_Node.ln_Type != NT_PROCESS)
+        return;
+    struct dos_visit visit = dos_arrive();
+    uint32_t lost_calls = amiga.header->lost_calls;
+    stop_recording();
+    children_stop();
+    bool is_alone = tasks_let_go();
+
+    EXEC(ObtainSemaphore, &amiga.files);
+    modules_add_late();
+    ct_process_set_rate(clock_rate());
+    if (is_alone)
+        ct_process->header = NULL;
+    amiga.header->lost_calls = lost_calls; // Calls made since the end are not missing.
+    trace_file_write(true);
+    EXEC(ReleaseSemaphore, &amiga.files);
+
+    clock_close();
+    if (is_alone)
+        memory_free(true);
+    else
+        ct_port_warn(
+            "another task has not left the program's code; the trace's memory is not freed");
+    warnings_print();
+    dos_leave(visit);
+    system_close();
+}
+
+// 101 is the first priority that programs may use, and is known to work with newlib. These are
+// functions of their own because GCC drops the priority of one that was declared without it.
+
+static void load_runtime(void) __attribute__((constructor(101)));
+static void load_runtime(void)
+{
+    ProfyleConstructor();
+}
+
+static void unload_runtime(void) __attribute__((destructor(101)));
+static void unload_runtime(void)
+{
+    ProfyleDestructor();
+}
+
+CT_PUBLIC void ProfylePause(void)
+{
+    calltick_pause();
+}
+
+CT_PUBLIC void ProfyleResume(void)
+{
+    calltick_resume();
+}
+
+/** `calltick flag` has the linker ask for this, so that the archive may stand before the objects.
+ */
+CT_PUBLIC const char __calltick_runtime = 0;

@@ -1,0 +1,173 @@
+// Memory from Exec, all of it on one list: the system frees nothing when a program ends.
+//
+// A hook may not wait, and Exec refuses such a request whenever another task is inside its
+// allocator. The hook then draws on a stock, which the writer keeps filled.
+#include "port/amigaos4/amigaos4.h"
+
+enum {
+    BLOCK_ALIGNMENT = 128,
+    LEAST_STOCK_BYTES = 512 * 1024
+};
+
+/** Stands before the memory that is handed out. */
+struct block {
+    struct block *next;
+    struct block *next_extent;
+    size_t size_bytes;
+    bool released;
+} __attribute__((aligned(BLOCK_ALIGNMENT)));
+
+static struct {
+    struct block *blocks;
+    struct block *first_extent;
+    struct block *last_extent;
+    size_t trace_bytes;
+    char *stock;
+    size_t stock_bytes;
+} pool;
+
+static struct block *allocate_block(size_t size_bytes, bool may_wait)
+{
+    struct block *block =
+        EXEC(AllocVecTagList, sizeof *block + size_bytes,
+             TAGS({ AVT_Type, MEMF_SHARED }, { AVT_Alignment, BLOCK_ALIGNMENT },
+                  { AVT_ClearWithValue, 0 }, { AVT_Wait, may_wait }, { AVT_NoExpunge, !may_wait }));
+    if (block) {
+        ct_port_lock();
+        block->next = pool.blocks;
+        pool.blocks = block;
+        ct_port_unlock();
+    }
+    return block;
+}
+
+/** Such a block is on no list: it is freed with the stock that it came from. */
+static struct block *draw_on_stock(size_t size_bytes)
+{
+    size_bytes = sizeof(struct block) + ct_round_up(size_bytes, BLOCK_ALIGNMENT);
+    if (size_bytes > pool.stock_bytes)
+        return NULL;
+    pool.stock_bytes -= size_bytes;
+    writer_wake();
+    return (struct block *)(pool.stock + pool.stock_bytes);
+}
+
+CT_LOCAL void memory_restock(void)
+{
+    // The trace grows by a quarter at a time.
+    size_t needed_bytes = LEAST_STOCK_BYTES / 2 + CT_PEEK(pool.trace_bytes) / 4;
+    if (CT_PEEK(pool.stock_bytes) >= needed_bytes)
+        return;
+    struct block *block = allocate_block(2 * needed_bytes, true);
+    if (!block)
+        return;
+    ct_port_lock();
+    pool.stock = (char *)(block + 1);
+    pool.stock_bytes = 2 * needed_bytes;
+    ct_port_unlock();
+}
+
+CT_LOCAL void *ct_port_reserve(size_t size_bytes)
+{
+    struct block *block = allocate_block(size_bytes, false);
+    if (!block)
+        block = draw_on_stock(size_bytes);
+    if (!block)
+        return NULL;
+    block->size_bytes = size_bytes;
+    return block + 1;
+}
+
+/** FreeVec may wait too, so the writer calls it later. */
+CT_LOCAL void ct_port_release(void *memory, size_t size_bytes)
+{
+    (void)size_bytes;
+    ((struct block *)memory - 1)->released = true;
+}
+
+static struct block *unlink_block(bool any)
+{
+    ct_port_lock();
+    struct block **link = &pool.blocks;
+    while (*link && !any && !(*link)->released)
+        link = &(*link)->next;
+    struct block *block = *link;
+    if (block)
+        *link = block->next;
+    ct_port_unlock();
+    return block;
+}
+
+CT_LOCAL void memory_free(bool all)
+{
+    for (struct block *block; (block = unlink_block(all));)
+        EXEC(FreeVec, block);
+}
+
+CT_LOCAL void *ct_port_extend_trace(size_t size_bytes)
+{
+    void *memory = ct_port_reserve(size_bytes);
+    if (!memory)
+        return NULL;
+    struct block *extent = (struct block *)memory - 1;
+    *(pool.last_extent ? &pool.last_extent->next_extent : &pool.first_extent) = extent;
+    pool.last_extent = extent;
+    pool.trace_bytes += size_bytes;
+    return memory;
+}
+
+/** How much of the extent is trace, if `rest` bytes are left from its start on. */
+static size_t used_part(const struct block *extent, size_t rest)
+{
+    return extent->size_bytes < rest ? extent->size_bytes : rest;
+}
+
+static bool write_block(BPTR file, const struct block *block, size_t size_bytes)
+{
+    return DOS(Write, file, block + 1, (int32)size_bytes) == (int32)size_bytes;
+}
+
+CT_LOCAL bool memory_write_trace(BPTR file)
+{
+    size_t rest = (size_t)amiga.header->used_bytes;
+    for (const struct block *extent = pool.first_extent; rest; extent = extent->next_extent) {
+        if (!write_block(file, extent, used_part(extent, rest)))
+            return false;
+        rest -= used_part(extent, rest);
+    }
+    return true;
+}
+
+/** Returns the trace's size, or 0 if it has outgrown `room_bytes`. */
+static size_t copy_trace(char *to, size_t room_bytes)
+{
+    ct_port_lock();
+    amiga.header->last_ticks = ct_port_ticks();
+    size_t size_bytes = amiga.header->used_bytes <= room_bytes ? amiga.header->used_bytes : 0;
+    size_t rest = size_bytes;
+    for (const struct block *extent = pool.first_extent; rest; extent = extent->next_extent) {
+        EXEC(CopyMem, extent + 1, to + size_bytes - rest, used_part(extent, rest));
+        rest -= used_part(extent, rest);
+    }
+    ct_port_unlock();
+    return size_bytes;
+}
+
+// Counts move from one chunk to another, so a slow write of the live trace could show them twice.
+CT_LOCAL bool memory_write_snapshot(BPTR file)
+{
+    for (;;) {
+        size_t room_bytes = CT_PEEK(pool.trace_bytes);
+        struct block *copy = allocate_block(room_bytes, true);
+        if (!copy) {
+            DOS(SetIoErr, ERROR_NO_FREE_STORE);
+            return false;
+        }
+        size_t size_bytes = copy_trace((char *)(copy + 1), room_bytes);
+        bool written = size_bytes && write_block(file, copy, size_bytes);
+        copy->released = true;
+        memory_free(false);
+        if (size_bytes)
+            return written;
+    }
+}

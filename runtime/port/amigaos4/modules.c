@@ -1,0 +1,131 @@
+// Finding the file and section that a function came from.
+//
+// The executable's main section is known from its entry point. Any other, a shared object's above
+// all, is found through Exec's debug interface. That reads files, so it happens after the calls.
+#include "port/amigaos4/amigaos4.h"
+
+enum {
+    MOST_FAILED_SEARCHES = 64,
+    // Before version 54.47, Exec gets a function's very first address wrong.
+    INTO_FUNCTION_BYTES = 4,
+};
+
+int program_entry(void) __asm__("_start");
+
+static struct {
+    struct ct_format_module main;
+    char path[PATH_BYTES];
+    struct ct_module *late; // Kept from the core, for which their calls stay in no module.
+    uintptr_t wanted;       // A function that may be unloaded before the next snapshot.
+    unsigned failures;
+} found_code;
+
+CT_LOCAL void modules_find_main(void)
+{
+    char *path = found_code.path;
+    BPTR folder = DOS(GetProgramDir);
+    if (!folder || !DOS(NameFromLock, folder, path, PATH_BYTES))
+        path[0] = '\0';
+    DOS(AddPart, path, amiga.program, PATH_BYTES);
+
+    static struct code_clue clue;
+    clue.function = (uintptr_t)ct_port_warn;
+    clue.entry = (uintptr_t)program_entry;
+    found_code.main.flags = CT_MODULE_MAIN;
+    if (!code_file_describe(path, &clue, &found_code.main))
+        warn_about("cannot find this program's code in ", path,
+                   "; start it by its own file's name, or its functions may get no names");
+}
+
+CT_LOCAL void modules_add_main(void)
+{
+    ct_module_add(&found_code.main, found_code.path);
+}
+
+static bool is_placed(uintptr_t function)
+{
+    for (const struct ct_module *module = CT_PEEK(found_code.late); module; module = module->next)
+        if (module->record.start <= function && function < module->record.end)
+            return true;
+    return found_code.failures >= MOST_FAILED_SEARCHES;
+}
+
+CT_LOCAL void ct_port_find_module(uintptr_t address)
+{
+    if (is_placed(address))
+        return;
+    found_code.wanted = address;
+    writer_wake();
+}
+
+static void add_late(const struct ct_format_module *record)
+{
+    size_t path_bytes = ct_length(found_code.path) + 1;
+    struct ct_module *module = ct_heap_take(sizeof *module + path_bytes);
+    if (!module)
+        return;
+    ct_copy(&module->record, record, sizeof *record);
+    ct_copy(module->path, found_code.path, path_bytes);
+    module->next = found_code.late;
+    if (ct_module_id(module))
+        CT_POKE(found_code.late, module);
+}
+
+/** Exec may give the name without a folder, so this looks where the loader does. */
+static bool search_for_file(const char *name, const struct code_clue *clue)
+{
+    static const char *const folders[] = { "", "PROGDIR:", "PROGDIR:sobjs/", "SOBJS:" };
+    for (unsigned i = 0; i < sizeof folders / sizeof *folders; i++) {
+        struct text path = text_in(found_code.path, PATH_BYTES);
+        text_add(&path, folders[i]);
+        text_add(&path, i ? DOS(FilePart, name) : name);
+        static struct ct_format_module record = { .flags = CT_MODULE_LATE };
+        if (code_file_describe(path.bytes, clue, &record)) {
+            add_late(&record);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool search_for_module(uintptr_t function)
+{
+    struct DebugIFace *debug =
+        (struct DebugIFace *)EXEC(GetInterface, (struct Library *)amiga.base, "debug", 1, NULL);
+    if (!debug)
+        return false;
+    bool found = false;
+    struct DebugSymbol *symbol =
+        CALL(debug, ObtainDebugSymbol, (CONST_APTR)(function + INTO_FUNCTION_BYTES), NULL);
+    if (symbol) {
+        const struct code_clue clue = { function, 0, symbol->SegmentOffset - INTO_FUNCTION_BYTES };
+        found = symbol->Name && search_for_file(symbol->Name, &clue);
+        CALL(debug, ReleaseDebugSymbol, symbol);
+    }
+    EXEC(DropInterface, (struct Interface *)debug);
+    return found;
+}
+
+static void place(uintptr_t function)
+{
+    if (function && !is_placed(function) && !search_for_module(function))
+        found_code.failures++;
+}
+
+CT_LOCAL void modules_add_late(void)
+{
+    if (amiga.base->LibNode.lib_Version < 53 ||
+        (amiga.base->LibNode.lib_Version == 53 && amiga.base->LibNode.lib_Revision < 41))
+        return; // There is no ObtainDebugSymbol yet.
+    uintptr_t wanted = CT_PEEK(found_code.wanted);
+    found_code.wanted = 0;
+    place(wanted);
+
+    for (struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
+        while (task->port.nodes_placed < CT_PEEK(task->tree->node_count)) {
+            const ct_node *node = ct_task_node(task, task->port.nodes_placed++);
+            if (!node->module)
+                place((uintptr_t)node->function);
+        }
+    }
+}

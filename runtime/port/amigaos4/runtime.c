@@ -1,0 +1,17 @@
+// The runtime for AmigaOS 4, as one translation unit.
+#include "port/amigaos4/amigaos4.h"
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "core/core.c"
+
+#include "port/amigaos4/children.c"
+#include "port/amigaos4/clock.c"
+#include "port/amigaos4/code_file.c"
+#include "port/amigaos4/life.c"
+#include "port/amigaos4/memory.c"
+#include "port/amigaos4/modules.c"
+#include "port/amigaos4/system.c"
+#include "port/amigaos4/tasks.c"
+#include "port/amigaos4/trace_file.c"
+#include "port/amigaos4/warn.c"
+// NOLINTEND(bugprone-suspicious-include)

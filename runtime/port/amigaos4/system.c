@@ -1,0 +1,115 @@
+// Reaching Exec, DOS and the timer without leaving a mark on the program's process.
+#include "port/amigaos4/amigaos4.h"
+
+enum {
+    EXEC_BASE_ADDRESS = 4,
+    LEAST_DOS_VERSION = 52, // For ProcessScan and NotifyProcListChange.
+};
+
+static struct Library *dos_base;
+
+// The nesting counts of a task that may wait. The SDK does not say what they are.
+static BYTE usual_forbid_count;
+static BYTE usual_disable_count;
+
+CT_LOCAL bool system_open(void)
+{
+    __asm__("lwz %0,%1(0)" : "=r"(amiga.base) : "i"(EXEC_BASE_ADDRESS));
+    amiga.exec = (struct ExecIFace *)amiga.base->MainInterface;
+    usual_forbid_count = amiga.base->TDNestCnt;
+    usual_disable_count = amiga.base->IDNestCnt;
+    if (!system_may_wait())
+        return false;
+
+    amiga.main_process = (struct Process *)EXEC(FindTask, NULL);
+    int32 error = amiga.main_process->pr_Result2;
+    dos_base = EXEC(OpenLibrary, "dos.library", LEAST_DOS_VERSION);
+    if (dos_base)
+        amiga.dos = (struct DOSIFace *)EXEC(GetInterface, dos_base, "main", 1, NULL);
+    if (dos_base && !amiga.dos)
+        EXEC(CloseLibrary, dos_base);
+    amiga.main_process->pr_Result2 = error;
+    return amiga.dos;
+}
+
+CT_LOCAL void system_close(void)
+{
+    EXEC(DropInterface, (struct Interface *)amiga.dos);
+    EXEC(CloseLibrary, dos_base);
+}
+
+CT_LOCAL bool system_may_wait(void)
+{
+    return EXEC(FindTask, NULL)->tc_Node.ln_Type == NT_PROCESS &&
+           amiga.base->TDNestCnt == usual_forbid_count &&
+           amiga.base->IDNestCnt == usual_disable_count;
+}
+
+// Any other lock could make a hook wait, which would break a Forbid of the program's.
+CT_LOCAL void ct_port_lock(void)
+{
+    EXEC(Forbid);
+}
+
+CT_LOCAL void ct_port_unlock(void)
+{
+    EXEC(Permit);
+}
+
+CT_LOCAL bool ct_port_in_signal_stack(uintptr_t sp)
+{
+    (void)sp;
+    return false;
+}
+
+CT_LOCAL uintptr_t ct_port_caller_sp(uintptr_t sp, uintptr_t call_site)
+{
+    return ct_cpu_caller_sp(sp, call_site);
+}
+
+CT_LOCAL struct dos_visit dos_arrive(void)
+{
+    int32 error = DOS(IoErr);
+    return (struct dos_visit){ error, DOS(SetProcWindow, (APTR)-1) };
+}
+
+CT_LOCAL void dos_leave(struct dos_visit visit)
+{
+    DOS(SetProcWindow, visit.window);
+    DOS(SetIoErr, visit.error);
+}
+
+CT_LOCAL const char *dos_variable(const char *name)
+{
+    static char value[PATH_BYTES];
+    return DOS(GetVar, name, value, sizeof value, 0) > 0 ? value : NULL;
+}
+
+CT_LOCAL struct MsgPort *port_create_silent(void)
+{
+    return EXEC(AllocSysObject, ASOT_PORT,
+                TAGS({ ASOPORT_AllocSig, FALSE }, { ASOPORT_Action, PA_IGNORE }));
+}
+
+CT_LOCAL bool timer_open(struct timer *timer, struct MsgPort *port)
+{
+    timer->port = port;
+    timer->request = NULL;
+    if (port)
+        timer->request =
+            EXEC(AllocSysObject, ASOT_IOREQUEST,
+                 TAGS({ ASOIOR_Size, sizeof *timer->request }, { ASOIOR_ReplyPort, (uint32)port }));
+    timer->is_open = timer->request &&
+                     !EXEC(OpenDevice, "timer.device", UNIT_MICROHZ, &timer->request->Request, 0);
+    return timer->is_open;
+}
+
+CT_LOCAL void timer_close(struct timer *timer)
+{
+    if (timer->is_open)
+        EXEC(CloseDevice, &timer->request->Request);
+    if (timer->request)
+        EXEC(FreeSysObject, ASOT_IOREQUEST, timer->request);
+    if (timer->port)
+        EXEC(FreeSysObject, ASOT_PORT, timer->port);
+}
