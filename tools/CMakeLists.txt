@@ -36,7 +36,7 @@ add_executable(calltick
 target_include_directories(calltick PRIVATE .)
 target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
-    "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\"")
+    "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\";CALLTICK_AMIGAOS4_OPTIONS=\"${CALLTICK_AMIGAOS4_OPTIONS}\"")
 target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON
     PkgConfig::LIBELF)
 install(TARGETS calltick)

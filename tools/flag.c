@@ -48,6 +48,8 @@ static struct ct_error *write_specs(const struct flag *flag, const char *folder)
     if (!g_file_get_contents(path, &template, NULL, &failure))
         return ct_fail(CT_FAULT_IO, "%s", failure->message);
     g_autoptr(GString) specs = g_string_new(template);
+    g_string_replace(specs, "@WITHOUT_RUNTIME@",
+                     flag->runtime->only_in_executable ? "r|shared" : "r", 0);
     g_string_replace(specs, "@FOLDER@", folder, 0);
 
     g_autoptr(GString) system_headers = g_string_new(NULL);

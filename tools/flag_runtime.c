@@ -21,12 +21,14 @@ struct port {
     const char *folder;  // Under runtime/port: holds runtime.c and wrapped.txt.
     const char *compiler_options;
     const char *linker_options;
+    bool only_in_executable;
 };
 
 static const struct port ports[] = {
     // Clang runs no exit hooks while an exception unwinds, so the runtime must see each catch.
     { "*-linux*", "linux", CALLTICK_RUNTIME_OPTIONS " -DCT_WRAP_CALLS",
-      "--build-id\n--wrap=__cxa_begin_catch\n" },
+      "--build-id\n--wrap=__cxa_begin_catch\n", false },
+    { "p*pc-*amigaos*", "amigaos4", CALLTICK_AMIGAOS4_OPTIONS, "", true },
 };
 
 enum {
@@ -174,6 +176,7 @@ struct ct_error *flag_runtime_create(const struct flag_compiler *compiler,
         error = find_archive(compiler, port, sources, &runtime->archive);
     if (error)
         return error;
+    runtime->only_in_executable = port->only_in_executable;
     runtime->header_folder = g_build_filename(sources, "include", NULL);
     *out = g_steal_pointer(&runtime);
     return NULL;

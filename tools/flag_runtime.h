@@ -8,8 +8,9 @@
 
 struct flag_runtime {
     char *archive;
-    char *header_folder;  // Holds the public headers and nothing else.
-    char *linker_options; // One a line. They follow the archive.
+    char *header_folder;     // Holds the public headers and nothing else.
+    char *linker_options;    // One a line. They follow the archive.
+    bool only_in_executable; // Shared objects get no copy, and call the executable's.
 };
 
 struct ct_error *flag_runtime_create(const struct flag_compiler *compiler,
