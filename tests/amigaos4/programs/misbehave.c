@@ -1,0 +1,50 @@
+// Does what the stand-in must catch.
+#include "scenario.h"
+#include "standin.h"
+#include "standin_sdk.h"
+
+static struct ExecIFace *exec;
+static struct DOSIFace *dos;
+
+static void leak(void)
+{
+    exec->AllocVecTagList(exec, 8,
+                          (struct TagItem[]){ { AVT_Type, MEMF_SHARED }, { TAG_DONE, 0 } });
+}
+
+static void open_file(void)
+{
+    dos->Open(dos, "file", MODE_OLDFILE);
+}
+
+static void dos_from_task(void)
+{
+    standin_start(STANDIN_TASK, "plain", 1, open_file);
+}
+
+static void wait_in_forbid(void)
+{
+    standin_forbid();
+    dos->Delay(dos, 1);
+}
+
+static void change_error(void)
+{
+    dos->SetIoErr(dos, 1);
+}
+
+static void take_break(void)
+{
+    exec->Wait(exec, SIGBREAKF_CTRL_C);
+}
+
+__attribute__((constructor)) static void find_interfaces(void)
+{
+    extern struct ExecIFace exec_interface;
+    extern struct DOSIFace dos_interface;
+    exec = &exec_interface;
+    dos = &dos_interface;
+}
+
+MAIN_OF(SCENARIO(leak), SCENARIO(open_file), SCENARIO(dos_from_task), SCENARIO(wait_in_forbid),
+        SCENARIO(change_error), SCENARIO(take_break))

@@ -1,0 +1,34 @@
+// What a test program can ask of the stand-in. None of these changes IoErr().
+#ifndef STANDIN_H
+#define STANDIN_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum standin_kind {
+    STANDIN_TASK,
+    STANDIN_PROCESS
+};
+
+/** Keeps the CPU for so long, unless a task that is due takes it. */
+void standin_work(unsigned microseconds);
+void standin_sleep(unsigned microseconds);
+/** The new task gets the lowest free address, so it often has a dead one's. */
+void standin_start(enum standin_kind kind, const char *name, int priority, void (*run)(void));
+/** Waits until every task of standin_start has ended. */
+void standin_join(void);
+/** Ends the calling task inside its calls. */
+void standin_vanish(void);
+/** Ends the run with status 80, without destructors or checks. */
+void standin_crash(void);
+void standin_forbid(void);
+void standin_permit(void);
+/** While it is, an allocation that may not wait fails. */
+void standin_make_allocator_busy(int busy);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

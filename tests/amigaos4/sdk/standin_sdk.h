@@ -1,0 +1,204 @@
+// Our own declarations of the little that the port uses of AmigaOS, each at its real offset.
+// standin.py turns every line into an assertion about the real SDK, so keep to these forms.
+#ifndef STANDIN_SDK_H
+#define STANDIN_SDK_H
+
+#include <stddef.h>
+
+typedef signed char BYTE;
+typedef unsigned char uint8;
+typedef unsigned short uint16;
+typedef long int32;
+typedef unsigned long uint32;
+typedef long long int64;
+typedef unsigned long long uint64;
+typedef void *APTR;
+typedef const void *CONST_APTR;
+typedef long BPTR;
+
+#define TRUE 1
+#define FALSE 0
+#define ZERO 0
+#define TAG_DONE 0
+#define TAG_USER 0x80000000UL
+
+#define NT_TASK 1
+#define NT_PROCESS 13
+#define TS_RUN 2
+#define TS_READY 3
+#define TS_WAIT 4
+#define PA_SIGNAL 0
+#define PA_IGNORE 2
+#define MEMF_SHARED 0x1000
+#define AVT_Type (TAG_USER + 1)
+#define AVT_Alignment (TAG_USER + 4)
+#define AVT_ClearWithValue (TAG_USER + 6)
+#define AVT_Wait (TAG_USER + 7)
+#define AVT_NoExpunge (TAG_USER + 8)
+#define ASOT_IOREQUEST 0
+#define ASOT_PORT 6
+#define ASOIOR_Size (TAG_USER + 10)
+#define ASOIOR_ReplyPort (TAG_USER + 11)
+#define ASOPORT_AllocSig (TAG_USER + 11)
+#define ASOPORT_Action (TAG_USER + 12)
+#define GCIT_TimeBaseSpeed (TAG_USER + 17)
+
+#define UNIT_MICROHZ 0
+#define TR_ADDREQUEST 9
+
+#define RETURN_OK 0
+#define MODE_OLDFILE 1005
+#define MODE_NEWFILE 1006
+#define OFFSET_BEGINNING (-1)
+#define SHARED_LOCK (-2)
+#define ERROR_NO_FREE_STORE 103
+#define ERROR_LINE_TOO_LONG 120
+#define ERROR_OBJECT_IN_USE 202
+#define ERROR_OBJECT_EXISTS 203
+#define ERROR_OBJECT_NOT_FOUND 205
+#define ERROR_DISK_FULL 221
+#define SIGBREAKF_CTRL_C 0x1000UL
+#define SIGBREAKB_CTRL_E 14
+#define SIGBREAKF_CTRL_E 0x4000UL
+#define SIGBREAKF_CTRL_F 0x8000UL
+#define NPLC_END 0xFFFFFFFFUL
+#define NP_Entry (TAG_USER + 1003)
+#define NP_StackSize (TAG_USER + 1011)
+#define NP_Name (TAG_USER + 1012)
+#define NP_Priority (TAG_USER + 1013)
+#define NP_WindowPtr (TAG_USER + 1015)
+#define NP_CopyVars (TAG_USER + 1017)
+#define NP_Child (TAG_USER + 1027)
+#define NP_NotifyOnDeathMessage (TAG_USER + 1028)
+#define EX_StringNameInput (TAG_USER + 6501)
+#define DOS_EXAMINEDATA 11
+#define FSO_TYPE_FILE 1
+#define FSO_TYPE_DIRECTORY 2
+#define FSO_TYPE_MASK 0xFF
+#define EXD_IS_DIRECTORY(data) (((data)->Type & FSO_TYPE_MASK) == FSO_TYPE_DIRECTORY)
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+// clang-format off
+#define LAYOUT(name, members) struct name { union { members }; }
+#define SIZE(bytes) char whole[bytes];
+#define AT(offset, type, name) struct { char before_##name[offset]; type name; };
+#define INTERFACE(name, methods) struct name; LAYOUT(name, methods)
+#define METHOD(offset, result, name, ...) \
+    struct { char before_##name[offset]; result (*name)(void *self, ##__VA_ARGS__); };
+
+struct Device;
+struct Interface;
+
+#pragma pack(2)
+
+struct TagItem { uint32 ti_Tag; uint32 ti_Data; };
+LAYOUT(Node, SIZE(14) AT(8, uint8, ln_Type) AT(9, BYTE, ln_Pri) AT(10, char *, ln_Name));
+LAYOUT(Library, SIZE(34) AT(20, uint16, lib_Version) AT(22, uint16, lib_Revision));
+LAYOUT(Hook, SIZE(20) AT(8, APTR, h_Entry));
+LAYOUT(SignalSemaphore, SIZE(46));
+LAYOUT(MsgPort, SIZE(34) AT(14, uint8, mp_Flags) AT(15, uint8, mp_SigBit) AT(16, APTR, mp_SigTask));
+LAYOUT(Message, SIZE(20) AT(14, struct MsgPort *, mn_ReplyPort) AT(18, uint16, mn_Length));
+LAYOUT(DeathMessage, SIZE(28) AT(0, struct Message, dm_Msg));
+LAYOUT(TimeVal, SIZE(8) AT(0, uint32, Seconds) AT(4, uint32, Microseconds));
+LAYOUT(EClockVal, SIZE(8) AT(0, uint32, ev_hi) AT(4, uint32, ev_lo));
+LAYOUT(ExamineData, SIZE(112) AT(28, uint32, Type));
+LAYOUT(IORequest, SIZE(32)
+    AT(0, struct Message, io_Message)
+    AT(20, struct Device *, io_Device)
+    AT(28, uint16, io_Command));
+LAYOUT(TimeRequest, SIZE(40) AT(0, struct IORequest, Request) AT(32, struct TimeVal, Time));
+LAYOUT(DebugSymbol, SIZE(40)
+    AT(8, const char *, Name)
+    AT(16, uint32, SegmentNumber)
+    AT(20, uint32, SegmentOffset));
+LAYOUT(Task, SIZE(92)
+    AT(0, struct Node, tc_Node)
+    AT(15, uint8, tc_State)
+    AT(18, uint32, tc_SigAlloc)
+    AT(22, uint32, tc_SigWait)
+    AT(26, uint32, tc_SigRecvd)
+    AT(88, APTR, tc_UserData));
+LAYOUT(Process, SIZE(344)
+    AT(0, struct Task, pr_Task)
+    AT(148, int32, pr_Result2)
+    AT(172, BPTR, pr_CLI)
+    AT(184, APTR, pr_WindowPtr)
+    AT(244, uint32, pr_ParentID)
+    AT(248, uint32, pr_ProcessID));
+LAYOUT(ExecBase, SIZE(678)
+    AT(0, struct Library, LibNode)
+    AT(276, struct Task *, ThisTask)
+    AT(294, BYTE, IDNestCnt)
+    AT(295, BYTE, TDNestCnt)
+    AT(632, struct Interface *, MainInterface));
+
+#pragma pack()
+
+INTERFACE(ExecIFace,
+    METHOD(124, void, CopyMem, CONST_APTR, APTR, uint32)
+    METHOD(156, void, Forbid)
+    METHOD(172, void, FreeVec, APTR)
+    METHOD(200, void, Permit)
+    METHOD(260, struct Task *, FindTask, const char *)
+    METHOD(292, void, Signal, struct Task *, uint32)
+    METHOD(296, uint32, Wait, uint32)
+    METHOD(324, struct Message *, GetMsg, struct MsgPort *)
+    METHOD(364, void, InitSemaphore, struct SignalSemaphore *)
+    METHOD(368, void, ObtainSemaphore, struct SignalSemaphore *)
+    METHOD(384, void, ReleaseSemaphore, struct SignalSemaphore *)
+    METHOD(424, struct Library *, OpenLibrary, const char *, uint32)
+    METHOD(428, APTR, CloseLibrary, struct Library *)
+    METHOD(448, struct Interface *, GetInterface, struct Library *, const char *, uint32, const struct TagItem *)
+    METHOD(456, void, DropInterface, struct Interface *)
+    METHOD(504, int32, OpenDevice, const char *, uint32, struct IORequest *, uint32)
+    METHOD(508, APTR, CloseDevice, struct IORequest *)
+    METHOD(520, void, AbortIO, struct IORequest *)
+    METHOD(524, struct IORequest *, CheckIO, struct IORequest *)
+    METHOD(532, void, SendIO, struct IORequest *)
+    METHOD(540, BYTE, WaitIO, struct IORequest *)
+    METHOD(700, APTR, AllocSysObject, uint32, const struct TagItem *)
+    METHOD(708, void, FreeSysObject, uint32, APTR)
+    METHOD(764, void, GetCPUInfo, const struct TagItem *)
+    METHOD(932, APTR, AllocVecTagList, uint32, const struct TagItem *));
+
+INTERFACE(DebugIFace,
+    METHOD(104, struct DebugSymbol *, ObtainDebugSymbol, CONST_APTR, struct TagItem *)
+    METHOD(112, void, ReleaseDebugSymbol, struct DebugSymbol *));
+
+INTERFACE(TimerIFace,
+    METHOD(88, uint32, ReadEClock, struct EClockVal *)
+    METHOD(92, void, GetSysTime, struct TimeVal *));
+
+INTERFACE(DOSIFace,
+    METHOD(76, BPTR, Open, const char *, int32)
+    METHOD(80, int32, Close, BPTR)
+    METHOD(84, int32, Read, BPTR, APTR, int32)
+    METHOD(88, int32, Write, BPTR, CONST_APTR, int32)
+    METHOD(104, int32, Delete, const char *)
+    METHOD(108, int32, Rename, const char *, const char *)
+    METHOD(112, BPTR, Lock, const char *, int32)
+    METHOD(116, void, UnLock, BPTR)
+    METHOD(136, BPTR, CreateDir, const char *)
+    METHOD(144, int32, IoErr)
+    METHOD(188, void, Delay, uint32)
+    METHOD(220, void, FreeDosObject, uint32, APTR)
+    METHOD(360, int32, NameFromLock, BPTR, char *, int32)
+    METHOD(400, int32, SetIoErr, int32)
+    METHOD(424, struct Process *, CreateNewProc, const struct TagItem *)
+    METHOD(456, char *, GetArgStr)
+    METHOD(484, int32, GetCliProgramName, char *, int32)
+    METHOD(500, BPTR, GetProgramDir)
+    METHOD(696, const char *, FilePart, const char *)
+    METHOD(704, int32, AddPart, char *, const char *, uint32)
+    METHOD(720, int32, GetVar, const char *, char *, int32, uint32)
+    METHOD(804, BPTR, GetCurrentDir)
+    METHOD(876, BPTR, ErrorOutput)
+    METHOD(892, APTR, SetProcWindow, CONST_APTR)
+    METHOD(1080, int32, ChangeFilePosition, BPTR, int64, int32)
+    METHOD(1112, int32, ProcessScan, const struct Hook *, CONST_APTR, uint32)
+    METHOD(1120, int32, NotifyProcListChange, struct Process *, uint32, uint32)
+    METHOD(1136, struct ExamineData *, ExamineObject, const struct TagItem *));
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

@@ -1,0 +1,66 @@
+"""Builds the stand-in for AmigaOS 4, and measures programs that run on it."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PROGRAMS = HERE / "programs"
+COMPILER = HERE / "bin" / "ppc-amigaos-gcc"  # Needs STANDIN_FOLDER in its environment.
+EMULATOR = ["qemu-ppc", "-L", "/usr/powerpc-linux-gnu"]
+
+
+def build(folder):
+    subprocess.run(["powerpc-linux-gnu-gcc", "-O1", "-g", "-Wall", "-Wextra", "-Werror",
+                    "-D_GNU_SOURCE", "-fno-strict-aliasing", "-fPIC", "-shared", f"-I{HERE}/sdk",
+                    *sorted(HERE.glob("standin/*.c")), "-o", folder / "libstandin.so"], check=True)
+
+
+def count_instructions(program, timing, *arguments):
+    """How many the two hooks execute for the last call of programs/count.c."""
+    symbols = subprocess.check_output(["powerpc-linux-gnu-nm", "-S", program], text=True)
+    spans = {name: (int(start, 16), int(size, 16))
+             for start, size, name in re.findall(r"(?m)^(\w+) (\w+) [tT] (\S+)$", symbols)}
+
+    def run(*options):
+        settings = {"CALLTICK_TIMING": timing, "STANDIN_TIMEBASE_HZ": "25000000"}
+        return subprocess.run([*EMULATOR, *options, program, *arguments], cwd=program.parent,
+                              env={**os.environ, **settings}, capture_output=True, text=True,
+                              check=True)
+
+    mark = int(run().stdout, 16)
+    bias = mark - spans["probe_mark"][0]
+    first = bias + min(start for start, _ in spans.values())
+    last = bias + max(start + size for start, size in spans.values())
+    log = run("-d", "in_asm,exec,nochain", "-dfilter", f"{first:#x}..{last:#x}").stderr
+    # The log lists each block of instructions once, and then its address each time that it runs.
+    sizes = {int(block.partition(":")[0], 16): block.count("\n")
+             for block in re.findall(r"(?m)^IN:.*\n((?:0x.*\n)+)", log)}
+    blocks = [int(pc, 16) for pc in re.findall(r"(?m)^Trace .*?\[\w+/(\w+)/", log)]
+    marks = [i for i, pc in enumerate(blocks) if pc == mark]
+    own = [span for name, span in spans.items() if name.startswith("probe")]
+    return sum(sizes[pc] for pc in blocks[marks[-2]:marks[-1]]
+               if not any(0 <= pc - bias - start < size for start, size in own))
+
+
+def assertions_about_sdk():
+    """C that compiles only if the real headers agree with every line of standin_sdk.h."""
+    text = (HERE / "sdk" / "standin_sdk.h").read_text()
+    facts = [f"({name}) == ({value})"
+             for name, value in re.findall(r"(?m)^#define (\w+) (.+)$", text)]
+    facts += [f"__builtin_types_compatible_p({name}, {meaning})"
+              for meaning, name in re.findall(r"(?m)^typedef (.+?)(\w+);$", text)]
+    for tag, body in re.findall(r"(?ms)^(?:LAYOUT|INTERFACE)\((\w+),(.*?)\);$", text):
+        owner = f"struct {tag}"
+        facts += [f"sizeof({owner}) == {size}" for size in re.findall(r"SIZE\((\d+)\)", body)]
+        for offset, kind, name in re.findall(r"AT\((\d+), ([^,]+), (\w+)\)", body):
+            facts += [f"offsetof({owner}, {name}) == {offset}",
+                      f"sizeof((({owner} *)0)->{name}) == sizeof({kind})"]
+        for offset, result, name, rest in re.findall(r"METHOD\((\d+), ([^,]+), (\w+)(.*)\)", body):
+            facts += [f"offsetof({owner}, {name}) == {offset}",
+                      f"__builtin_types_compatible_p(__typeof__((({owner} *)0)->{name}), "
+                      f"{result} (*)({owner} *{rest}))"]
+    headers = ["stddef.h", "proto/exec.h", "proto/dos.h", "proto/timer.h"]
+    return "".join([*(f"#include <{header}>\n" for header in headers),
+                    *(f'_Static_assert({fact}, "{fact}");\n' for fact in facts)])

@@ -1,0 +1,321 @@
+// DOS. The volume Work: is the host's root folder, and variables come from the environment.
+#include "machine.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter" // Every method is passed its interface.
+
+enum {
+    DISK_ACCESS_US = 100,
+    TICK_US = 20000,
+    CURRENT_FOLDER = 1, // Locks.
+    PROGRAM_FOLDER,
+    OTHER_LOCK,
+    FIRST_HANDLE = 100, // Added to a descriptor.
+    LEAST_STACK_BYTES = 16 * 1024
+};
+
+struct DOSIFace dos_interface;
+static const char *command_name;
+static char arguments[PATH_MAX];
+static char program_folder[PATH_MAX];
+
+static struct Process *calling_process(const char *call)
+{
+    if (exec_base.ThisTask->tc_Node.ln_Type != NT_PROCESS)
+        complain("%s was called from a plain Task", call);
+    return &running()->process;
+}
+
+static int32 conclude(bool succeeded, int32 error)
+{
+    running()->process.pr_Result2 = succeeded ? 0 : error;
+    return succeeded;
+}
+
+/** Other tasks run meanwhile. False if the call is to fail. */
+static bool visit_disk(const char *call, bool can_fail)
+{
+    require_may_wait(call);
+    if (calling_process(call)->pr_WindowPtr != (APTR)-1)
+        complain("%s could open a requester", call);
+    standin_sleep(DISK_ACCESS_US);
+    return conclude(!can_fail || !is_made_to_fail(call), ERROR_DISK_FULL);
+}
+
+static const char *on_host(const char *path, char buffer[PATH_MAX])
+{
+    const char *colon = strchr(path, ':');
+    const char *volume = colon ? "/dev/null" : ".";
+    if (strncmp(path, "Work:", 5) == 0)
+        volume = "";
+    else if (strncmp(path, "PROGDIR:", 8) == 0)
+        volume = program_folder;
+    require(!strstr(path, "//") && !strstr(path, ":/") && *path != '/', "a path climbs by mistake");
+    require(snprintf(buffer, PATH_MAX, "%s/%s", volume, colon ? colon + 1 : path) < PATH_MAX,
+            "a path is too long");
+    return buffer;
+}
+
+#define ON_HOST(path) on_host(path, (char[PATH_MAX]){ 0 })
+
+static BPTR open_file(void *self, const char *path, int32 mode)
+{
+    bool is_console = strcmp(path, "CONSOLE:") == 0;
+    if (!visit_disk("Open", !is_console))
+        return ZERO;
+    int file = is_console
+                   ? dup(STDERR_FILENO)
+                   : open(ON_HOST(path),
+                          mode == MODE_NEWFILE ? O_WRONLY | O_CREAT | O_TRUNC : O_RDONLY, 0600);
+    if (!conclude(file >= 0, ERROR_OBJECT_NOT_FOUND))
+        return ZERO;
+    return (BPTR)hold((APTR)(FIRST_HANDLE + file), "file");
+}
+
+static int32 close_file(void *self, BPTR file)
+{
+    give_back((APTR)file, "file");
+    close(file - FIRST_HANDLE);
+    return visit_disk("Close", true);
+}
+
+static int32 read_file(void *self, BPTR file, APTR bytes, int32 length)
+{
+    return visit_disk("Read", true) ? read(file - FIRST_HANDLE, bytes, (size_t)length) : -1;
+}
+
+/** A full disk gives a short count. */
+static int32 write_file(void *self, BPTR file, CONST_APTR bytes, int32 length)
+{
+    bool is_warning = length > 9 && memcmp(bytes, "calltick:", 9) == 0;
+    bool fits = visit_disk("Write", !is_warning);
+    return write(file - FIRST_HANDLE, bytes, (size_t)(fits ? length : length / 2));
+}
+
+static int32 seek_in_file(void *self, BPTR file, int64 position, int32 mode)
+{
+    require(mode == OFFSET_BEGINNING, "an unknown kind of seek");
+    return visit_disk("ChangeFilePosition", false) &&
+           lseek(file - FIRST_HANDLE, (off_t)position, SEEK_SET) >= 0;
+}
+
+static int32 delete_file(void *self, const char *path)
+{
+    return visit_disk("Delete", true) && conclude(!unlink(ON_HOST(path)), ERROR_OBJECT_NOT_FOUND);
+}
+
+static int32 rename_file(void *self, const char *from, const char *to)
+{
+    return visit_disk("Rename", true) && conclude(access(ON_HOST(to), F_OK), ERROR_OBJECT_EXISTS) &&
+           conclude(!rename(ON_HOST(from), ON_HOST(to)), ERROR_OBJECT_NOT_FOUND);
+}
+
+static BPTR lock_if(bool succeeded)
+{
+    return conclude(succeeded, ERROR_OBJECT_NOT_FOUND) ? (BPTR)hold((APTR)OTHER_LOCK, "lock")
+                                                       : ZERO;
+}
+
+static BPTR lock_object(void *self, const char *path, int32 mode)
+{
+    return visit_disk("Lock", false) ? lock_if(!access(ON_HOST(path), F_OK)) : ZERO;
+}
+
+static BPTR create_folder(void *self, const char *path)
+{
+    return visit_disk("CreateDir", true) ? lock_if(!mkdir(ON_HOST(path), 0700)) : ZERO;
+}
+
+static void unlock_object(void *self, BPTR lock)
+{
+    visit_disk("UnLock", false);
+    give_back((APTR)lock, "lock");
+}
+
+static struct ExamineData *examine(void *self, const struct TagItem *tags)
+{
+    struct stat status;
+    const char *path = (const char *)tag_value(tags, EX_StringNameInput, 0);
+    if (!visit_disk("ExamineObject", true) ||
+        !conclude(!stat(ON_HOST(path), &status), ERROR_OBJECT_NOT_FOUND))
+        return NULL;
+    struct ExamineData *data = calloc(1, sizeof *data);
+    data->Type = S_ISDIR(status.st_mode) ? FSO_TYPE_DIRECTORY : FSO_TYPE_FILE;
+    return hold(data, "examination");
+}
+
+static void free_object(void *self, uint32 type, APTR object)
+{
+    give_back(object, type == DOS_EXAMINEDATA ? "examination" : "other object");
+}
+
+static int32 name_lock(void *self, BPTR lock, char *name, int32 size)
+{
+    char current[PATH_MAX];
+    const char *folder = lock == PROGRAM_FOLDER ? program_folder : getcwd(current, sizeof current);
+    return visit_disk("NameFromLock", true) &&
+           conclude(snprintf(name, (size_t)size, "Work:%s", folder + 1) < size,
+                    ERROR_LINE_TOO_LONG);
+}
+
+static BPTR get_program_folder(void *self)
+{
+    calling_process("GetProgramDir");
+    return PROGRAM_FOLDER;
+}
+
+static BPTR get_current_folder(void *self)
+{
+    calling_process("GetCurrentDir");
+    return CURRENT_FOLDER;
+}
+
+static const char *file_part(void *self, const char *path)
+{
+    const char *part = path + strlen(path);
+    while (part > path && !strchr("/:", part[-1]))
+        part--;
+    return part;
+}
+
+static int32 add_part(void *self, char *path, const char *part, uint32 size)
+{
+    size_t kept = strchr(part, ':') ? 0 : strlen(path);
+    const char *joint = kept && *file_part(self, path) ? "/" : "";
+    if (!conclude(kept + strlen(joint) + strlen(part) < size, ERROR_LINE_TOO_LONG))
+        return FALSE;
+    sprintf(path + kept, "%s%s", joint, part);
+    return TRUE;
+}
+
+static int32 get_variable(void *self, const char *name, char *buffer, int32 size, uint32 flags)
+{
+    visit_disk("GetVar", false);
+    const char *value = getenv(name);
+    snprintf(buffer, (size_t)size, "%s", value ? value : "rubbish");
+    return conclude(value, ERROR_OBJECT_NOT_FOUND) ? (int32)strlen(buffer) : -1;
+}
+
+static int32 get_command_name(void *self, char *buffer, int32 size)
+{
+    require(calling_process("GetCliProgramName")->pr_CLI, "there is no Shell");
+    return conclude(snprintf(buffer, (size_t)size, "%s", command_name) < size, ERROR_LINE_TOO_LONG);
+}
+
+static char *get_arguments(void *self)
+{
+    calling_process("GetArgStr");
+    return arguments;
+}
+
+static BPTR get_error_output(void *self)
+{
+    calling_process("ErrorOutput");
+    return ZERO;
+}
+
+static int32 get_error(void *self)
+{
+    return calling_process("IoErr")->pr_Result2;
+}
+
+static int32 set_error(void *self, int32 error)
+{
+    int32 old = get_error(self);
+    running()->process.pr_Result2 = error;
+    return old;
+}
+
+static APTR set_window(void *self, CONST_APTR window)
+{
+    APTR old = calling_process("SetProcWindow")->pr_WindowPtr;
+    running()->process.pr_WindowPtr = (APTR)window;
+    return old;
+}
+
+static void delay(void *self, uint32 ticks)
+{
+    standin_sleep(ticks * TICK_US);
+}
+
+static struct Process *create_process(void *self, const struct TagItem *tags)
+{
+    require(!tag_value(tags, NP_Child, FALSE), "WaitForChildExit(0) would wait for this process");
+    require(tag_value(tags, NP_StackSize, 0) >= LEAST_STACK_BYTES, "the stack is too small");
+    if (!visit_disk("CreateNewProc", true))
+        return NULL;
+    struct task *task = task_create(NT_PROCESS, (const char *)tag_value(tags, NP_Name, 0),
+                                    (int)tag_value(tags, NP_Priority, 0),
+                                    (void (*)(void))tag_value(tags, NP_Entry, 0));
+    task->process.pr_WindowPtr = (APTR)tag_value(tags, NP_WindowPtr, 0);
+    task->death = (struct Message *)tag_value(tags, NP_NotifyOnDeathMessage, 0);
+    reschedule();
+    return &task->process;
+}
+
+static int32 scan_processes(void *self, const struct Hook *hook, CONST_APTR data, uint32 reserved)
+{
+    require_may_wait("ProcessScan");
+    int32 (*visit)(const struct Hook *, CONST_APTR, struct Process *) = hook->h_Entry;
+    int32 result = 0;
+    for (struct task *task = tasks; !result && task < tasks + MOST_TASKS; task++)
+        if (task->is_alive && task->process.pr_Task.tc_Node.ln_Type == NT_PROCESS)
+            result = visit(hook, data, &task->process);
+    return result;
+}
+
+static int32 notify_of_changes(void *self, struct Process *process, uint32 signal, uint32 reserved)
+{
+    calling_process("NotifyProcListChange");
+    running()->list_signal = signal == NPLC_END ? 0 : 1UL << signal;
+    return TRUE;
+}
+
+void dos_begin(int argc, char **argv)
+{
+    command_name = getenv("STANDIN_COMMAND") ? getenv("STANDIN_COMMAND") : basename(argv[0]);
+    FILE *line = fmemopen(arguments, sizeof arguments, "w");
+    for (int i = 1; i < argc; i++)
+        fprintf(line, i > 1 ? " %s" : "%s", argv[i]);
+    fputc('\n', line);
+    fclose(line);
+    require(realpath(argv[0], program_folder), "the program has no folder");
+    *strrchr(program_folder, '/') = '\0';
+
+    struct DOSIFace *dos = &dos_interface;
+    dos->Open = open_file;
+    dos->Close = close_file;
+    dos->Read = read_file;
+    dos->Write = write_file;
+    dos->ChangeFilePosition = seek_in_file;
+    dos->Delete = delete_file;
+    dos->Rename = rename_file;
+    dos->Lock = lock_object;
+    dos->CreateDir = create_folder;
+    dos->UnLock = unlock_object;
+    dos->ExamineObject = examine;
+    dos->FreeDosObject = free_object;
+    dos->NameFromLock = name_lock;
+    dos->GetProgramDir = get_program_folder;
+    dos->GetCurrentDir = get_current_folder;
+    dos->FilePart = file_part;
+    dos->AddPart = add_part;
+    dos->GetVar = get_variable;
+    dos->GetCliProgramName = get_command_name;
+    dos->GetArgStr = get_arguments;
+    dos->ErrorOutput = get_error_output;
+    dos->IoErr = get_error;
+    dos->SetIoErr = set_error;
+    dos->SetProcWindow = set_window;
+    dos->Delay = delay;
+    dos->CreateNewProc = create_process;
+    dos->ProcessScan = scan_processes;
+    dos->NotifyProcListChange = notify_of_changes;
+}

@@ -1,0 +1,343 @@
+// Exec, with its debug interface and the requests of timer.device.
+#include "machine.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter" // Every method is passed its interface.
+
+enum {
+    PAGE_BYTES = 4096
+};
+
+struct ExecBase exec_base;
+struct ExecIFace exec_interface;
+struct DebugIFace debug_interface;
+static struct Library dos_library;
+static struct Library timer_device;
+static bool is_allocator_busy;
+
+struct port {
+    struct MsgPort port;
+    struct Message *message;
+};
+
+struct semaphore {
+    struct task *owner;
+    bool is_ready;
+} __attribute__((packed));
+
+void standin_make_allocator_busy(int busy)
+{
+    is_allocator_busy = busy;
+}
+
+static void forbid(void *self)
+{
+    require(self == &exec_interface, "the interface was not passed");
+    standin_forbid();
+}
+
+static void permit(void *self)
+{
+    standin_permit();
+}
+
+static struct Task *find_task(void *self, const char *name)
+{
+    require(!name, "FindTask by name is slow");
+    return exec_base.ThisTask;
+}
+
+static void send_signals(void *self, struct Task *task, uint32 signals)
+{
+    task_signal((struct task *)task, signals);
+    reschedule();
+}
+
+static uint32 wait_for_signals(void *self, uint32 signals)
+{
+    return task_wait(signals, NEVER);
+}
+
+/** Each block has pages of its own, which fault once it is freed. */
+static APTR allocate(void *self, uint32 size, const struct TagItem *tags)
+{
+    require(tag_value(tags, AVT_Type, 0) == MEMF_SHARED, "other tasks cannot use this memory");
+    bool may_wait = tag_value(tags, AVT_Wait, TRUE);
+    if (may_wait || !tag_value(tags, AVT_NoExpunge, FALSE))
+        require_may_wait("AllocVecTagList");
+    if ((is_allocator_busy && !may_wait) || is_made_to_fail("AllocVecTagList"))
+        return NULL;
+    uint32 alignment = tag_value(tags, AVT_Alignment, 16);
+    uint32 *pages =
+        mmap(NULL, alignment + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require(pages != MAP_FAILED, "the host is out of memory");
+    *pages = alignment + size;
+    if (tag_value(tags, AVT_ClearWithValue, 1))
+        memset((char *)pages + alignment, 0xA5, size);
+    return hold((char *)pages + alignment, "memory");
+}
+
+static void free_memory(void *self, APTR memory)
+{
+    if (!memory)
+        return;
+    require_may_wait("FreeVec");
+    give_back(memory, "memory");
+    uint32 *pages = (uint32 *)((uintptr_t)memory & ~(uintptr_t)(PAGE_BYTES - 1));
+    mprotect(pages, *pages, PROT_NONE);
+}
+
+static void copy_memory(void *self, CONST_APTR from, APTR to, uint32 size)
+{
+    memcpy(to, from, size);
+}
+
+static struct MsgPort *create_port(const struct TagItem *tags)
+{
+    struct port *port = calloc(1, sizeof *port);
+    port->port.mp_Flags = (uint8)tag_value(tags, ASOPORT_Action, PA_SIGNAL);
+    port->port.mp_SigTask = running();
+    if (tag_value(tags, ASOPORT_AllocSig, TRUE)) {
+        struct Task *task = exec_base.ThisTask;
+        require(task->tc_SigAlloc != UINT32_MAX, "the program has no signal to spare");
+        port->port.mp_SigBit = (uint8)__builtin_ctz(~task->tc_SigAlloc);
+        task->tc_SigAlloc |= 1UL << port->port.mp_SigBit;
+    }
+    return hold(&port->port, "port");
+}
+
+static APTR allocate_object(void *self, uint32 type, const struct TagItem *tags)
+{
+    require_may_wait("AllocSysObject");
+    if (is_made_to_fail("AllocSysObject"))
+        return NULL;
+    if (type == ASOT_PORT)
+        return create_port(tags);
+    require(type == ASOT_IOREQUEST && tag_value(tags, ASOIOR_Size, 0) == sizeof(struct TimeRequest),
+            "an unknown kind of object");
+    struct TimeRequest *request = calloc(1, sizeof *request);
+    request->Request.io_Message.mn_ReplyPort = (APTR)tag_value(tags, ASOIOR_ReplyPort, 0);
+    return hold(request, "request");
+}
+
+static void free_object(void *self, uint32 type, APTR object)
+{
+    require_may_wait("FreeSysObject");
+    give_back(object, type == ASOT_PORT ? "port" : "request");
+    require(type != ASOT_PORT || !((struct port *)object)->message, "a freed port has a message");
+}
+
+void reply(struct Message *message)
+{
+    struct port *port = (struct port *)message->mn_ReplyPort;
+    port->message = message;
+    if (port->port.mp_Flags == PA_SIGNAL)
+        task_signal(port->port.mp_SigTask, 1UL << port->port.mp_SigBit);
+}
+
+static struct Message *get_message(void *self, struct MsgPort *port)
+{
+    struct Message *message = ((struct port *)port)->message;
+    ((struct port *)port)->message = NULL;
+    return message;
+}
+
+static void init_semaphore(void *self, struct SignalSemaphore *semaphore)
+{
+    ((struct semaphore *)semaphore)->is_ready = true;
+}
+
+static void obtain_semaphore(void *self, struct SignalSemaphore *public)
+{
+    struct semaphore *semaphore = (struct semaphore *)public;
+    require_may_wait("ObtainSemaphore");
+    require(semaphore->is_ready, "a semaphore is not initialised");
+    while (semaphore->owner)
+        standin_sleep(100);
+    semaphore->owner = running();
+}
+
+static void release_semaphore(void *self, struct SignalSemaphore *public)
+{
+    struct semaphore *semaphore = (struct semaphore *)public;
+    require(semaphore->owner == running(), "another task's semaphore was released");
+    semaphore->owner = NULL;
+}
+
+static struct Library *open_library(void *self, const char *name, uint32 version)
+{
+    require_may_wait("OpenLibrary");
+    require(strcmp(name, "dos.library") == 0, "only dos.library may be opened");
+    running()->process.pr_Result2 = 0;
+    return is_made_to_fail("OpenLibrary") ? NULL : hold(&dos_library, "library");
+}
+
+static APTR close_library(void *self, struct Library *library)
+{
+    give_back(library, "library");
+    return NULL;
+}
+
+static struct Interface *get_interface(void *self, struct Library *library, const char *name,
+                                       uint32 version, const struct TagItem *tags)
+{
+    require_may_wait("GetInterface");
+    bool is_exec = library == &exec_base.LibNode;
+    require(version == 1 && strcmp(name, is_exec ? "debug" : "main") == 0, "no such interface");
+    if (is_made_to_fail("GetInterface"))
+        return NULL;
+    if (is_exec)
+        return hold(&debug_interface, "interface");
+    return hold(library == &dos_library ? (APTR)&dos_interface : &timer_interface, "interface");
+}
+
+static void drop_interface(void *self, struct Interface *interface)
+{
+    give_back(interface, "interface");
+}
+
+static int32 open_device(void *self, const char *name, uint32 unit, struct IORequest *request,
+                         uint32 flags)
+{
+    require_may_wait("OpenDevice");
+    require(strcmp(name, "timer.device") == 0 && unit == UNIT_MICROHZ, "no such device");
+    if (is_made_to_fail("OpenDevice"))
+        return -1;
+    request->io_Device = (struct Device *)&timer_device;
+    hold(request, "device");
+    return 0;
+}
+
+static APTR close_device(void *self, struct IORequest *request)
+{
+    require(&running()->alarm->Request != request, "the device was closed during a request");
+    give_back(request, "device");
+    return NULL;
+}
+
+static void send_request(void *self, struct IORequest *request)
+{
+    struct TimeRequest *alarm = (struct TimeRequest *)request;
+    require(request->io_Device && request->io_Command == TR_ADDREQUEST &&
+                alarm->Time.Microseconds < 1000000,
+            "a bad timer request");
+    require(!running()->alarm && !get_message(self, request->io_Message.mn_ReplyPort),
+            "a request was sent again before WaitIO");
+    running()->alarm = alarm;
+    running()->alarm_ns =
+        now_ns() + (alarm->Time.Seconds * UINT64_C(1000000) + alarm->Time.Microseconds) * 1000;
+}
+
+static struct IORequest *check_request(void *self, struct IORequest *request)
+{
+    return running()->alarm ? NULL : request;
+}
+
+static void abort_request(void *self, struct IORequest *request)
+{
+    running()->alarm_ns = 0;
+}
+
+static BYTE await_request(void *self, struct IORequest *request)
+{
+    struct MsgPort *port = request->io_Message.mn_ReplyPort;
+    while (!get_message(self, port))
+        task_wait(1UL << port->mp_SigBit, NEVER);
+    return 0;
+}
+
+static void get_cpu_info(void *self, const struct TagItem *tags)
+{
+    *(uint64 *)tag_value(tags, GCIT_TimeBaseSpeed, 0) = setting("STANDIN_STATED_HZ", timebase_hz());
+}
+
+static void find_section(const char *path, uint32 address, struct DebugSymbol *symbol)
+{
+    FILE *file = fopen(path, "rb");
+    Elf32_Ehdr header;
+    Elf32_Shdr section;
+    require(file && fread(&header, sizeof header, 1, file) &&
+                !fseek(file, (long)header.e_shoff, SEEK_SET),
+            "a loaded file is gone");
+    for (uint32 i = 0; i < header.e_shnum && fread(&section, sizeof section, 1, file); i++) {
+        if (section.sh_flags & SHF_ALLOC && address - section.sh_addr < section.sh_size) {
+            symbol->SegmentNumber = i;
+            symbol->SegmentOffset = address - section.sh_addr;
+        }
+    }
+    fclose(file);
+}
+
+/** Gives the name with no folder, which is the harder case. */
+static struct DebugSymbol *obtain_symbol(void *self, CONST_APTR address, struct TagItem *tags)
+{
+    require_may_wait("ObtainDebugSymbol");
+    require(exec_base.ThisTask->tc_Node.ln_Type == NT_PROCESS, "a plain Task cannot read symbols");
+    running()->process.pr_Result2 = 0;
+    Dl_info module;
+    struct link_map *map;
+    if (is_made_to_fail("ObtainDebugSymbol") ||
+        !dladdr1(address, &module, (void **)&map, RTLD_DL_LINKMAP))
+        return NULL;
+    struct DebugSymbol *symbol = calloc(1, sizeof *symbol);
+    symbol->Name = basename(module.dli_fname);
+    find_section(module.dli_fname, (uint32)address - map->l_addr, symbol);
+    return hold(symbol, "symbol");
+}
+
+static void release_symbol(void *self, struct DebugSymbol *symbol)
+{
+    give_back(symbol, "symbol");
+}
+
+static void show_exec_base_at_address_4(void)
+{
+    void *page = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    require(page != MAP_FAILED, "cannot map the first page");
+    __asm__ volatile("stw %0,4(0)" : : "r"(&exec_base) : "memory");
+    mprotect(page, PAGE_BYTES, PROT_READ);
+}
+
+void exec_begin(void)
+{
+    struct ExecIFace *exec = &exec_interface;
+    exec->Forbid = forbid;
+    exec->Permit = permit;
+    exec->FindTask = find_task;
+    exec->Signal = send_signals;
+    exec->Wait = wait_for_signals;
+    exec->AllocVecTagList = allocate;
+    exec->CopyMem = copy_memory;
+    exec->FreeVec = free_memory;
+    exec->AllocSysObject = allocate_object;
+    exec->FreeSysObject = free_object;
+    exec->GetMsg = get_message;
+    exec->InitSemaphore = init_semaphore;
+    exec->ObtainSemaphore = obtain_semaphore;
+    exec->ReleaseSemaphore = release_semaphore;
+    exec->OpenLibrary = open_library;
+    exec->CloseLibrary = close_library;
+    exec->GetInterface = get_interface;
+    exec->DropInterface = drop_interface;
+    exec->OpenDevice = open_device;
+    exec->CloseDevice = close_device;
+    exec->SendIO = send_request;
+    exec->CheckIO = check_request;
+    exec->AbortIO = abort_request;
+    exec->WaitIO = await_request;
+    exec->GetCPUInfo = get_cpu_info;
+    debug_interface.ObtainDebugSymbol = obtain_symbol;
+    debug_interface.ReleaseDebugSymbol = release_symbol;
+
+    exec_base.LibNode.lib_Version = 54;
+    exec_base.TDNestCnt = exec_base.IDNestCnt = -1;
+    exec_base.MainInterface = (struct Interface *)exec;
+    show_exec_base_at_address_4();
+}

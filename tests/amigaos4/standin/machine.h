@@ -1,0 +1,82 @@
+// A strict stand-in for AmigaOS 4, as a library under qemu-ppc: one CPU, scheduled by priority.
+// Whatever the system's manuals forbid ends the run with a message and status 90.
+//
+//   STANDIN_TIMEBASE_HZ   the timebase is emulated at this rate, and time is simulated, so that a
+//                         run is repeatable. Without it, tasks are preempted at any instruction.
+//   STANDIN_ECLOCK_HZ     the E-clock's rate
+//   STANDIN_STATED_HZ     what Exec claims of the timebase
+//   STANDIN_FAIL          the call with this number fails, of those that can
+//   STANDIN_FAIL_FROM     and so do all after it
+//   STANDIN_WORKBENCH     the program has no Shell
+//   STANDIN_COMMAND       the name that the Shell has for the program
+#ifndef STANDIN_MACHINE_H
+#define STANDIN_MACHINE_H
+
+#include "standin.h"
+#include "standin_sdk.h"
+
+#include <semaphore.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NEVER UINT64_MAX
+
+enum {
+    MOST_TASKS = 16
+};
+
+struct task {
+    struct Process process; // A plain Task's keeps what an earlier process left there.
+    bool is_alive;
+    bool is_programs; // From standin_start.
+    sem_t *turn;
+    void (*run)(void);
+    uint64_t wake_ns;
+    struct TimeRequest *alarm;
+    uint64_t alarm_ns;
+    struct Message *death;
+    uint32 list_signal;
+};
+
+extern struct ExecBase exec_base;
+extern struct task tasks[MOST_TASKS];
+extern struct ExecIFace exec_interface;
+extern struct DOSIFace dos_interface;
+extern struct DebugIFace debug_interface;
+extern struct TimerIFace timer_interface;
+
+// checks.c
+_Noreturn void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void require(bool condition, const char *what);
+uint64_t setting(const char *name, uint64_t otherwise);
+bool is_made_to_fail(const char *call);
+uint32 tag_value(const struct TagItem *tags, uint32 tag, uint32 otherwise);
+/** Everything that is held must be given back, once, as the same kind. */
+void *hold(void *thing, const char *kind);
+void give_back(const void *thing, const char *kind);
+void mark_task(struct task *task);
+void check_marks(const struct task *task);
+
+// scheduler.c
+struct task *running(void);
+void scheduler_begin(const char *name);
+struct task *task_create(uint8 type, const char *name, int priority, void (*run)(void));
+void task_signal(struct task *task, uint32 signals);
+uint32 task_wait(uint32 signals, uint64_t until_ns);
+void require_may_wait(const char *call);
+void reschedule(void);
+
+// timebase.c
+void timebase_begin(void);
+bool time_is_simulated(void);
+uint64_t now_ns(void);
+void pass_time_until(uint64_t ns);
+uint64_t timebase_hz(void);
+bool is_program_code(uintptr_t address);
+
+// exec.c, dos.c
+void reply(struct Message *message);
+void exec_begin(void);
+void dos_begin(int argc, char **argv);
+
+#endif
