@@ -11,6 +11,8 @@ import harness
 import system
 from system import HOT, calling_leaf, everywhere, info
 
+pytestmark = pytest.mark.target_side
+
 program = system.builder("endings.c")
 
 LINGER_NS = 100_000_000

@@ -10,6 +10,8 @@ import harness
 import system
 from system import HOT, SPREAD_EDGES, calling_leaf, everywhere, natively
 
+pytestmark = pytest.mark.target_side
+
 program = system.builder("hostile.c")
 
 SMALL = calling_leaf(before=HOT, after=HOT)

@@ -8,6 +8,8 @@ import harness
 import system
 from system import HOT, SPREAD_EDGES, calling_leaf, edges, everywhere
 
+pytestmark = pytest.mark.target_side
+
 worker = system.builder("hostile.c")
 both_hosts = pytest.mark.parametrize("host_way", ["flag", "bare"])
 

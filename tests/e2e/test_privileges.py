@@ -9,6 +9,8 @@ import harness
 import system
 from system import HOT, SPREAD_EDGES, calling_leaf, edges
 
+pytestmark = pytest.mark.target_side
+
 program = system.builder("privileges.c")
 
 NOBODY = 65534

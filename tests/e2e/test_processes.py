@@ -9,6 +9,8 @@ import harness
 import system
 from system import HOT, SPREAD_EDGES, calling_leaf, edges, everywhere, info, oldest_first
 
+pytestmark = pytest.mark.target_side
+
 program = system.builder("processes.c")
 
 FORKS = [(recipe, "fork") for recipe in system.EVERY] + [

@@ -5,6 +5,8 @@ import pytest
 import system
 from system import HOT, SPREAD_EDGES, calling_leaf
 
+pytestmark = pytest.mark.target_side
+
 program = system.builder("transparency.c")
 
 WORK = {**calling_leaf(before=HOT), **SPREAD_EDGES}
