@@ -30,11 +30,11 @@ CT_LOCAL bool ct_cache_is_verified(const ct_node *node, uint32_t distance)
 
 static bool holds(const ct_entry *entry, const ct_node *node, uint32_t distance)
 {
-    return entry->node == node->id && (entry->distance & ~(uint32_t)CT_ENTRY_TIMED) == distance;
+    return entry->node == node->id && (entry->distance & ~(uint32_t)CT_ENTRY_FORMS) == distance;
 }
 
-/** The entry that counts the calls in one of a node's lanes, or NULL. */
-static ct_entry *counting_entry(const struct ct_cache *cache, const ct_node *node, unsigned lane)
+/** The entry for one of a node's lanes, or NULL. */
+static ct_entry *lane_entry(const struct ct_cache *cache, const ct_node *node, unsigned lane)
 {
     uint32_t distance = node->distances[lane];
     if (distance == CT_NO_DISTANCE)
@@ -43,7 +43,7 @@ static ct_entry *counting_entry(const struct ct_cache *cache, const ct_node *nod
         ct_cache_home(cache, ct_seed(node->parent), (uintptr_t)node->function, distance);
     if (!holds(entry, node, distance))
         entry = ct_cache_buddy(entry);
-    return entry->node == node->id && entry->distance == distance ? entry : NULL;
+    return holds(entry, node, distance) ? entry : NULL;
 }
 
 static void evict(const struct ct_task *task, ct_entry *entry)
@@ -51,7 +51,7 @@ static void evict(const struct ct_task *task, ct_entry *entry)
     if (!entry->node)
         return;
     entry->private_caller_seed = NO_SEED;
-    if (!(entry->distance & CT_ENTRY_TIMED)) {
+    if (!(entry->distance & CT_ENTRY_FORMS)) {
         ct_node *node = ct_task_node(task, entry->node);
         unsigned lane = lane_of(node, entry->distance);
         if (lane != NO_LANE)
@@ -71,7 +71,8 @@ static void fill(ct_entry *entry, uint32_t seed, uint32_t distance, ct_node *nod
         entry->distance = distance;
         entry->calls = node->counted[lane];
     } else {
-        entry->distance = distance | CT_ENTRY_TIMED;
+        entry->distance =
+            distance | (node->kind == CT_NODE_PATHLESS ? CT_ENTRY_PATHLESS : CT_ENTRY_TIMED);
         entry->private_node = node;
     }
     CT_COMPILER_BARRIER();
@@ -140,7 +141,7 @@ static void add_lane(const struct ct_task *task, ct_node *node, uint32_t distanc
     unsigned lane = lane_of(node, CT_NO_DISTANCE);
     if (lane == NO_LANE) {
         lane = CT_NODE_LANES - 1;
-        ct_entry *entry = counting_entry(&task->cache, node, lane);
+        ct_entry *entry = lane_entry(&task->cache, node, lane);
         if (entry)
             evict(task, entry);
     }
@@ -164,7 +165,7 @@ CT_LOCAL void ct_cache_remember(struct ct_task *task, uint32_t seed, uint32_t di
         loses_entry = buddy->node;
         evict(task, buddy);
         evict(task, home);
-        fill(buddy, other_seed, home->distance & ~(uint32_t)CT_ENTRY_TIMED, other);
+        fill(buddy, other_seed, home->distance & ~(uint32_t)CT_ENTRY_FORMS, other);
     }
     evict(task, home);
     fill(home, seed, distance, node);
@@ -185,18 +186,18 @@ CT_LOCAL uint64_t ct_cache_calls(const struct ct_task *task, const ct_node *node
     const struct ct_cache cache = peek_cache(task);
     uint64_t calls = node->calls;
     for (unsigned lane = 0; lane < CT_NODE_LANES; lane++) {
-        const ct_entry *entry = counting_entry(&cache, node, lane);
-        calls += entry ? entry->calls : node->counted[lane];
+        const ct_entry *entry = lane_entry(&cache, node, lane);
+        calls += entry && !(entry->distance & CT_ENTRY_FORMS) ? entry->calls : node->counted[lane];
     }
     return calls;
 }
 
-CT_LOCAL void ct_cache_time_again(struct ct_task *task, ct_node *node)
+CT_LOCAL void ct_cache_set_counted(struct ct_task *task, ct_node *node, bool counted)
 {
     const struct ct_cache cache = peek_cache(task);
-    CT_POKE(node->private_credit, 0);
+    CT_POKE(node->private_credit, counted ? CT_CREDIT_TO_COUNT : 0);
     for (unsigned lane = 0; lane < CT_NODE_LANES; lane++) {
-        ct_entry *entry = counting_entry(&cache, node, lane);
+        ct_entry *entry = lane_entry(&cache, node, lane);
         if (entry)
             CT_POKE(entry->private_caller_seed, NO_SEED);
     }

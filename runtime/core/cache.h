@@ -29,6 +29,18 @@ CT_INLINE bool ct_cache_is_for(const ct_entry *entry, uint32_t seed, uintptr_t f
            CT_LIKELY(entry->private_caller_seed == seed);
 }
 
+/** The entry for this call in whatever form, or NULL. */
+CT_INLINE ct_entry *ct_cache_find(const struct ct_cache *cache, uint32_t seed, uintptr_t function,
+                                  uint32_t distance)
+{
+    ct_entry *entry = ct_cache_home(cache, seed, function, distance);
+    for (int way = 0; way < 2; way++, entry = ct_cache_buddy(entry))
+        if (ct_cache_is_for(entry, seed, function) &&
+            (entry->distance ^ distance) <= CT_ENTRY_FORMS)
+            return entry;
+    return NULL;
+}
+
 CT_LOCAL bool ct_cache_init(struct ct_task *task);
 /** Whether calls of `node` have been seen at this distance from a verified caller. */
 CT_LOCAL bool ct_cache_is_verified(const ct_node *node, uint32_t distance);
@@ -40,8 +52,8 @@ CT_LOCAL void ct_cache_remember(struct ct_task *task, uint32_t seed, uint32_t di
 
 /** All the node's calls so far. */
 CT_LOCAL uint64_t ct_cache_calls(const struct ct_task *task, const ct_node *node);
-/** Makes the node's calls read the clock again. */
-CT_LOCAL void ct_cache_time_again(struct ct_task *task, ct_node *node);
+/** Makes the node's calls stop reading the clock, or read it again. */
+CT_LOCAL void ct_cache_set_counted(struct ct_task *task, ct_node *node, bool counted);
 /** Makes every call look its node up afresh. */
 CT_LOCAL void ct_cache_forget(struct ct_task *task);
 

@@ -59,13 +59,13 @@ CT_LOCAL void ct_calibrate(void (*use)(struct ct_task *))
     int64_t counted[BATCH_COUNT];
     for (unsigned i = 0; i < BATCH_COUNT; i++) {
         int64_t bare = time_batch(bare_call);
-        ct_cache_time_again(task, node);
+        ct_cache_set_counted(task, node, false);
         node->self = 0;
         int64_t timed = time_batch(hooked_call) - bare;
         inside[i] = node->self / CALLS_PER_BATCH;
         outside[i] = timed - inside[i];
 
-        node->private_credit = CT_CREDIT_TO_COUNT;
+        ct_cache_set_counted(task, node, true);
         counted[i] = time_batch(hooked_call) - bare;
     }
     use(NULL);

@@ -232,8 +232,11 @@ struct ct_format_node {
     };
 };
 
+// In the low bits of an entry's `distance`, which then is no lane's.
 enum {
-    CT_ENTRY_TIMED = 1 // In `distance`, so that it is no lane's.
+    CT_ENTRY_TIMED = 1,
+    CT_ENTRY_PATHLESS = 3,
+    CT_ENTRY_FORMS = 3,
 };
 
 /** The running count of one of a node's lanes. */

@@ -8,6 +8,10 @@
     uintptr_t function, uintptr_t call_site, uintptr_t sp, uintptr_t hook_site
 #define CT_CALL_ARGUMENTS function, call_site, sp, hook_site
 
+enum {
+    CALLS_TO_MOVE_HOME = 256 // Then a busy entry changes places with the one in its home.
+};
+
 CT_INLINE struct ct_frame *fill_frame(struct ct_frame *frame, CT_CALL_PARAMETERS)
 {
     frame->key = function;
@@ -42,16 +46,17 @@ CT_INLINE uint32_t bind_from_entry(struct ct_frame *frame, const ct_entry *entry
 CT_INLINE void start_timing(struct ct_task *task, struct ct_frame *frame, ct_node *node)
 {
     CT_POKE(task->tree->current, frame->id | CT_MARKS);
+    __builtin_prefetch(&node->calls, 1); // It arrives while the clock is read.
+    ct_timing_advance(task, task->timed_outside);
     frame->function = frame->key;
     frame->key = CT_FRAME_TIMED;
     node->calls++;
     node->timed_calls++;
-    ct_timing_advance(task, task->timed_outside);
     ct_timing_open(task, frame, node);
 }
 
 /** Records any call of `node` in `frame`, which is filled and lies just above the top. */
-static void open_call(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+CT_APART void open_call(struct ct_task *task, struct ct_frame *frame, ct_node *node)
 {
     ct_frame_bind(frame, node);
     bool pathless = node->kind == CT_NODE_PATHLESS;
@@ -121,53 +126,39 @@ CT_APART void enter_uncached(CT_CALL_PARAMETERS, struct ct_task *task)
     open_call(task, fill_frame(caller + 1, CT_CALL_ARGUMENTS), node);
 }
 
-/** A call that is pathless, has just become a counted one, or is not in its first entry. */
-CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task, ct_entry *entry)
+/** A call that is pathless or not in its home entry. */
+CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task)
 {
-    enum {
-        CALLS_TO_MOVE_HOME = 256
-    };
     struct ct_frame *top = task->stack.top;
     uint32_t distance = (uint32_t)(top->sp - sp);
-    if (!ct_cache_is_for(entry, top->seed, function) ||
-        (entry->distance ^ distance) > CT_ENTRY_TIMED)
-        entry = ct_cache_buddy(entry);
-    if (!ct_cache_is_for(entry, top->seed, function) ||
-        (entry->distance ^ distance) > CT_ENTRY_TIMED || top >= task->stack.limit) {
+    ct_entry *entry = ct_cache_find(&task->cache, top->seed, function, distance);
+    if (!entry || top >= task->stack.limit) {
         enter_uncached(CT_CALL_ARGUMENTS, task);
         return;
     }
 
     struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
-    bool counts = entry->distance == distance;
-    if (counts && entry->calls % CALLS_TO_MOVE_HOME) {
-        entry->calls++;
-        push(task, task->tree, frame, bind_from_entry(frame, entry));
+    if (entry->distance == distance) {
+        uint32_t id = bind_from_entry(frame, entry);
+        if (++entry->calls % CALLS_TO_MOVE_HOME == 0)
+            ct_cache_remember(task, top->seed, distance, ct_task_node(task, id));
+        push(task, task->tree, frame, id);
         return;
     }
-    ct_node *node = counts ? ct_task_node(task, entry->node) : entry->private_node;
-    entry->calls += counts;
-    if (counts || ct_node_is_counted(node) || node->calls % CALLS_TO_MOVE_HOME == 0)
+    ct_node *node = entry->private_node;
+    if (node->calls % CALLS_TO_MOVE_HOME == 0)
         ct_cache_remember(task, top->seed, distance, node);
-    if (counts) {
-        ct_frame_bind(frame, node);
-        push(task, task->tree, frame, node->id);
-    } else {
-        open_call(task, frame, node);
-    }
+    open_call(task, frame, node);
 }
 
-CT_APART void enter_timed(CT_CALL_PARAMETERS, struct ct_task *task, ct_entry *entry)
+CT_APART void enter_timed(CT_CALL_PARAMETERS, struct ct_task *task, const ct_entry *entry)
 {
-    struct ct_frame *top = task->stack.top;
-    if (CT_UNLIKELY(entry->distance != ((uint32_t)(top->sp - sp) | CT_ENTRY_TIMED) ||
-                    ct_node_is_counted(entry->private_node) ||
-                    entry->private_node->kind == CT_NODE_PATHLESS)) {
-        enter_unusual(CT_CALL_ARGUMENTS, task, entry);
+    struct ct_frame *frame = fill_frame(task->stack.top + 1, CT_CALL_ARGUMENTS);
+    uint32_t id = bind_from_entry(frame, entry);
+    if (CT_UNLIKELY(CT_TICKS_NEED_A_CALL)) {
+        open_call(task, frame, entry->private_node);
         return;
     }
-    struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
-    uint32_t id = bind_from_entry(frame, entry);
     start_timing(task, frame, entry->private_node);
     push(task, task->tree, frame, id);
 }
@@ -183,9 +174,12 @@ CT_INLINE void enter(CT_CALL_PARAMETERS, struct ct_task *task, struct ct_format_
     uint32_t distance = (uint32_t)(top->sp - sp);
     ct_entry *entry = ct_cache_home(&task->cache, top->seed, function, distance);
     if (!ct_cache_is_for(entry, top->seed, function) || CT_UNLIKELY(top >= task->stack.limit)) {
-        enter_unusual(CT_CALL_ARGUMENTS, task, entry);
+        enter_unusual(CT_CALL_ARGUMENTS, task);
     } else if (CT_UNLIKELY(entry->distance != distance)) {
-        enter_timed(CT_CALL_ARGUMENTS, task, entry);
+        if (CT_LIKELY(entry->distance == (distance | CT_ENTRY_TIMED)))
+            enter_timed(CT_CALL_ARGUMENTS, task, entry);
+        else
+            enter_unusual(CT_CALL_ARGUMENTS, task);
     } else {
         entry->calls++;
         struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
@@ -244,17 +238,28 @@ CT_APART void leave_unusual(uintptr_t function, uintptr_t sp, struct ct_task *ta
     ct_tree_publish(task->tree, stack->top->id);
 }
 
+CT_APART void leave_remarkable(struct ct_task *task)
+{
+    ct_timing_close(task, task->stack.top--);
+    ct_tree_publish(task->tree, task->stack.top->id);
+}
+
 CT_APART void leave_timed(uintptr_t function, uintptr_t sp, struct ct_task *task)
 {
     struct ct_frame *top = task->stack.top;
-    if (CT_UNLIKELY(top->key != CT_FRAME_TIMED || top->function != function)) {
+    if (CT_UNLIKELY(top->key != CT_FRAME_TIMED) || CT_UNLIKELY(top->function != function) ||
+        CT_UNLIKELY(CT_TICKS_NEED_A_CALL)) {
         leave_unusual(function, sp, task);
         return;
     }
     CT_POKE(task->tree->current, top->id | CT_MARKS);
     ct_timing_advance(task, task->timed_inside);
+    if (!ct_timing_is_unremarkable(task, top)) {
+        leave_remarkable(task);
+        return;
+    }
     task->stack.top = top - 1;
-    ct_timing_close(task, top);
+    ct_timing_set_owner(task, top->outer_owner);
     ct_tree_publish(task->tree, top[-1].id);
 }
 

@@ -16,6 +16,11 @@
 #define CT_RETURNING_TASK() ct_port_task()
 #endif
 
+/** A port whose ct_port_ticks only sometimes calls out says when, to spare the rest a prologue. */
+#ifndef CT_TICKS_NEED_A_CALL
+#define CT_TICKS_NEED_A_CALL false
+#endif
+
 CT_HOOK void ct_hook_enter(void *function, void *call_site);
 CT_HOOK void ct_hook_exit(void *function, void *call_site);
 

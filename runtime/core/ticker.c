@@ -102,7 +102,7 @@ static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, u
 
     if (ct_node_is_counted(node) &&
         new_calls < elapsed / ((uint64_t)ct_process->tiny * SLOW_TIMES_TINY))
-        ct_cache_time_again(task, node);
+        ct_cache_set_counted(task, node, false);
 
     struct ct_format_sample *sample = sighting->sample;
     if (new_calls || task->last_seen.sample != sample) {
@@ -174,6 +174,6 @@ CT_LOCAL void ct_ticker_set_running(bool running)
         ct_cpu_fence();
         for (uint32_t id = 1; id < node_count; id++)
             if (ct_node_is_counted(ct_task_node(task, id)))
-                ct_cache_time_again(task, ct_task_node(task, id));
+                ct_cache_set_counted(task, ct_task_node(task, id), false);
     }
 }

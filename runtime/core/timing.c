@@ -1,8 +1,9 @@
-// The rare turns in a timed call's ending.
+// What a timed call leaves behind: a record, and credit toward not being timed.
 #include "core/timing.h"
+#include "core/cache.h"
 
-CT_COLD void ct_timing_note_longest(const struct ct_task *task, const struct ct_frame *frame,
-                                    ct_node *node, int64_t duration)
+static void note_longest(const struct ct_task *task, const struct ct_frame *frame, ct_node *node,
+                         int64_t duration)
 {
     int64_t hooks = task->hook_time - frame->hook_time;
     node->longest = duration;
@@ -12,23 +13,33 @@ CT_COLD void ct_timing_note_longest(const struct ct_task *task, const struct ct_
         node->longest_hooks = hooks >= duration ? UINT8_MAX : (uint8_t)(hooks * 255 / duration);
 }
 
-CT_COLD void ct_timing_start_counting(ct_node *node)
+// A tiny call earns one credit, and a longer one costs as many as it is times longer. So a path
+// stops being timed only if its mean is small.
+static void settle_credit(struct ct_task *task, ct_node *node, int64_t duration)
 {
     if (ct_node_is_counted(node) || node->kind == CT_NODE_PATHLESS)
         return;
-    if (!ct_process->ticking && !ct_port_start_ticker()) {
-        node->private_credit = 0;
-        return;
+    if (duration >= task->tiny) {
+        int64_t credit = node->private_credit ? node->private_credit - duration / task->tiny : 0;
+        node->private_credit = credit > 0 ? (uint8_t)credit : 0;
+    } else if (node->private_credit < CT_CREDIT_TO_COUNT - 1) {
+        node->private_credit++;
+    } else {
+        ct_cache_set_counted(task, node, ct_process->ticking || ct_port_start_ticker());
     }
-    node->private_credit = CT_CREDIT_TO_COUNT;
 }
 
-// A tiny call earns one credit, and a longer one costs as many as it is times longer. So a path
-// stops being timed only if its mean is small.
-CT_COLD void ct_timing_lose_credit(ct_node *node, int64_t duration, int64_t tiny)
+CT_LOCAL void ct_timing_close(struct ct_task *task, const struct ct_frame *frame)
 {
-    if (ct_node_is_counted(node))
+    ct_node *node = task->stack.owner;
+    ct_timing_set_owner(task, frame->outer_owner);
+    if (frame->key & CT_FRAME_PARTIAL)
         return;
-    int64_t credit = node->private_credit - duration / tiny;
-    node->private_credit = credit > 0 ? (uint8_t)credit : 0;
+
+    int64_t duration = task->stack.clock - frame->entered;
+    if (duration > node->longest)
+        note_longest(task, frame, node, duration);
+    if (duration < node->shortest)
+        node->shortest = duration;
+    settle_credit(task, node, duration);
 }

@@ -51,33 +51,16 @@ CT_INLINE void ct_timing_open(struct ct_task *task, struct ct_frame *frame, ct_n
     ct_timing_set_owner(task, node);
 }
 
-CT_COLD void ct_timing_note_longest(const struct ct_task *task, const struct ct_frame *frame,
-                                    ct_node *node, int64_t duration);
-CT_COLD void ct_timing_start_counting(ct_node *node);
-CT_COLD void ct_timing_lose_credit(ct_node *node, int64_t duration, int64_t tiny);
-
 /** Ends the timed call `frame`, which is the innermost, at the stack's present clock. */
-CT_INLINE void ct_timing_close(struct ct_task *task, const struct ct_frame *frame)
+CT_LOCAL void ct_timing_close(struct ct_task *task, const struct ct_frame *frame);
+
+/** Whether ct_timing_close would have nothing to do but hand the clock back. */
+CT_INLINE bool ct_timing_is_unremarkable(const struct ct_task *task, const struct ct_frame *frame)
 {
-    ct_node *node = task->stack.owner;
-    ct_timing_set_owner(task, frame->outer_owner);
-    if (frame->key & CT_FRAME_PARTIAL)
-        return;
-
+    const ct_node *node = task->stack.owner;
     int64_t duration = task->stack.clock - frame->entered;
-    if (CT_UNLIKELY(duration > node->longest))
-        ct_timing_note_longest(task, frame, node, duration);
-    if (CT_UNLIKELY(duration < node->shortest))
-        node->shortest = duration;
-
-    if (duration >= task->tiny) {
-        if (CT_UNLIKELY(node->private_credit))
-            ct_timing_lose_credit(node, duration, task->tiny);
-    } else if (CT_LIKELY(node->private_credit < CT_CREDIT_TO_COUNT - 1)) {
-        node->private_credit++;
-    } else {
-        ct_timing_start_counting(node);
-    }
+    return CT_LIKELY(duration <= node->longest) && CT_LIKELY(duration >= node->shortest) &&
+           CT_LIKELY(duration >= task->tiny) && CT_LIKELY(!node->private_credit);
 }
 
 #endif

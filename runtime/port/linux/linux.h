@@ -276,6 +276,8 @@ CT_INLINE struct ct_task *ct_port_task(void)
     return CT_LIKELY(offset) ? word_at_thread_pointer(offset) : NULL;
 }
 
+#define CT_TICKS_NEED_A_CALL (!this_copy.uses_cpu_clock)
+
 CT_INLINE uint64_t ct_port_ticks(void)
 {
 #ifdef CT_CPU_CLOCK
