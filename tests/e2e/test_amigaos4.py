@@ -312,6 +312,12 @@ def test_a_crash_leaves_the_last_snapshot(system, scenario, name, calls):
     assert not list(done.folder.glob("*.new"))
 
 
+def test_a_snapshot_among_running_tasks_is_whole(system):
+    trace = launch(system, "crash_among_tasks", hz=None, status=80).trace
+    assert trace.calls["restless"] == 2
+    assert summary(trace)["not_recorded"] == []
+
+
 def test_a_second_run_in_the_same_shell_keeps_the_first_trace(system):
     launch(system, "quit", status=5)
     done = launch(system, "quit", status=5, STANDIN_WORKBENCH=1)

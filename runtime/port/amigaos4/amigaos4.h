@@ -156,7 +156,7 @@ CT_LOCAL bool memory_write_snapshot(BPTR file);
 CT_LOCAL bool clock_open(void);
 CT_LOCAL void clock_close(void);
 /** Exec's figure, unless the E-clock belies it. The longer the run, the finer the check. */
-CT_LOCAL uint64_t clock_rate(void);
+CT_LOCAL uint64_t clock_rate(bool may_warn);
 CT_LOCAL uint64_t clock_unix_ns(void);
 
 // tasks.c

@@ -19,7 +19,6 @@ static struct {
     uint32 eclock_rate;
     uint64 stated_rate; // Exec stores 64 bits.
     struct moment start;
-    bool has_warned;
 } timebase;
 
 /** Of several readings, the one that was least interrupted. */
@@ -78,16 +77,15 @@ static uint64_t measure_rate(void)
     return eclock ? ticks * timebase.eclock_rate / eclock : 0;
 }
 
-CT_LOCAL uint64_t clock_rate(void)
+CT_LOCAL uint64_t clock_rate(bool may_warn)
 {
     uint64_t stated = timebase.stated_rate;
     uint64_t measured = measure_rate();
     uint64_t difference = stated > measured ? stated - measured : measured - stated;
     if (!measured || difference <= measured / TOLERANCE_ONE_IN)
         return stated;
-    if (stated && !timebase.has_warned)
+    if (stated && may_warn)
         ct_port_warn("Exec's timebase speed disagrees with the E-clock; times follow the E-clock");
-    timebase.has_warned = true;
     return measured;
 }
 

@@ -92,7 +92,7 @@ static bool start_recording(void)
     memory_restock();
     ct_process = &amiga.core;
     ct_settings_read(core_variable);
-    uint64_t rate = clock_rate();
+    uint64_t rate = clock_rate(false);
 
     ct_port_lock();
     bool began = begin_trace(&command, rate);
@@ -150,7 +150,7 @@ CT_PUBLIC void ProfyleDestructor(void)
 
     EXEC(ObtainSemaphore, &amiga.files);
     modules_add_late();
-    ct_process_set_rate(clock_rate());
+    ct_process_set_rate(clock_rate(true));
     if (is_alone)
         ct_process->header = NULL;
     amiga.header->lost_calls = lost_calls; // Calls made since the end are not missing.

@@ -152,7 +152,7 @@ CT_LOCAL void trace_file_save(void)
     EXEC(ObtainSemaphore, &amiga.files);
     if (amiga.phase == PHASE_RECORDING) {
         modules_add_late();
-        ct_process_set_rate(clock_rate());
+        ct_process_set_rate(clock_rate(false));
         trace_file_write(false);
     }
     EXEC(ReleaseSemaphore, &amiga.files);

@@ -154,6 +154,13 @@ static void leave_tasks_behind(void)
         standin_sleep(5000);
 }
 
+static void crash_among_tasks(void)
+{
+    leave_tasks_behind();
+    CALLTICK_SAVE();
+    standin_crash();
+}
+
 __attribute__((section(".fast_code"))) static void elsewhere(void)
 {
     tiny();
@@ -169,4 +176,4 @@ static void survey(void)
 MAIN_OF(SCENARIO(clocks), SCENARIO(hot_loop), SCENARIO(preempted), SCENARIO(reuse),
         SCENARIO(forbidden), SCENARIO(allocator_busy), SCENARIO(save_and_crash),
         SCENARIO(task_saves), SCENARIO(crash_later), SCENARIO(quit), SCENARIO(leave_tasks_behind),
-        SCENARIO(survey))
+        SCENARIO(crash_among_tasks), SCENARIO(survey))
