@@ -1,6 +1,7 @@
 // The hooks that the compiler calls, from the common case to the rare ones.
 #include "core/hooks.h"
 #include "core/cache.h"
+#include "core/pathless.h"
 #include "core/timing.h"
 
 // The hot paths pass a call's parts in registers.
@@ -126,6 +127,18 @@ CT_APART void enter_uncached(CT_CALL_PARAMETERS, struct ct_task *task)
     open_call(task, fill_frame(caller + 1, CT_CALL_ARGUMENTS), node);
 }
 
+/** A pathless call from another, while the ticker runs. */
+CT_INLINE void open_pathless_call(struct ct_task *task, struct ct_frame *frame,
+                                  const ct_entry *entry)
+{
+    ct_node *node = frame->node = entry->private_node;
+    ct_node *hub = frame->hub = ct_task_node(task, ct_seed_id(entry->private_seed));
+    node->calls++;
+    frame->function = frame->key;
+    frame->key = ct_pathless_activate(node, hub, ct_pathless_clock(task->tree));
+    push(task, task->tree, frame, bind_from_entry(frame, entry));
+}
+
 /** A call that is pathless or not in its home entry. */
 CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task)
 {
@@ -146,6 +159,10 @@ CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task)
         return;
     }
     ct_node *node = entry->private_node;
+    if (ct_pathless_is_counted(top) && ct_process->ticking) {
+        open_pathless_call(task, frame, entry);
+        return;
+    }
     if (node->calls % CALLS_TO_MOVE_HOME == 0)
         ct_cache_remember(task, top->seed, distance, node);
     open_call(task, frame, node);
@@ -238,6 +255,19 @@ CT_APART void leave_unusual(uintptr_t function, uintptr_t sp, struct ct_task *ta
     ct_tree_publish(task->tree, stack->top->id);
 }
 
+CT_APART void leave_pathless(uintptr_t function, uintptr_t sp, struct ct_task *task)
+{
+    struct ct_frame *top = task->stack.top;
+    if (!ct_pathless_is_counted(top) || top->function != function ||
+        !ct_pathless_is_counted(top - 1) || !ct_process->ticking) {
+        leave_unusual(function, sp, task);
+        return;
+    }
+    task->stack.top = top - 1;
+    ct_pathless_deactivate(top->key, top->node, top->hub, ct_pathless_clock(task->tree));
+    ct_tree_publish(task->tree, top[-1].id);
+}
+
 CT_APART void leave_remarkable(struct ct_task *task)
 {
     ct_timing_close(task, task->stack.top--);
@@ -249,7 +279,7 @@ CT_APART void leave_timed(uintptr_t function, uintptr_t sp, struct ct_task *task
     struct ct_frame *top = task->stack.top;
     if (CT_UNLIKELY(top->key != CT_FRAME_TIMED) || CT_UNLIKELY(top->function != function) ||
         CT_UNLIKELY(CT_TICKS_NEED_A_CALL)) {
-        leave_unusual(function, sp, task);
+        leave_pathless(function, sp, task);
         return;
     }
     CT_POKE(task->tree->current, top->id | CT_MARKS);

@@ -1,6 +1,6 @@
 // Totals past the budget. A node's path no longer tells which functions are active, so each
 // function's hub counts its open calls, and the outermost one is measured.
-#include "core/task.h"
+#include "core/pathless.h"
 
 /** The ticker moves this clock. Without one, pathless calls are timed, and the hooks move it. */
 static int64_t pathless_time(struct ct_task *task)
@@ -8,13 +8,7 @@ static int64_t pathless_time(struct ct_task *task)
     if (!ct_process->ticking)
         task->tree->pathless_clock += task->stack.clock - task->last_pathless_time;
     task->last_pathless_time = task->stack.clock;
-
-    // The ticker's store takes two steps on a 32-bit CPU.
-    int64_t time;
-    do
-        time = CT_PEEK(task->tree->pathless_clock);
-    while (sizeof(void *) < sizeof time && time != CT_PEEK(task->tree->pathless_clock));
-    return time;
+    return ct_pathless_clock(task->tree);
 }
 
 static void start_measuring(struct ct_task *task, ct_node *node)
@@ -53,18 +47,18 @@ CT_LOCAL void ct_pathless_open(struct ct_task *task, struct ct_frame *frame, ct_
         start_measuring(task, bridge);
     }
     frame->function = (uintptr_t)node->function;
-    frame->key = ct_frame_flags(frame) | CT_FRAME_PATHLESS;
-    if (ct_task_node(task, node->context)->calls++ == 0) {
-        frame->key |= CT_FRAME_OUTERMOST;
-        start_measuring(task, node);
+    ct_node *hub = ct_task_node(task, node->context);
+    frame->key = ct_frame_flags(frame) | ct_pathless_activate(node, hub, pathless_time(task));
+    if (ct_pathless_is_counted(frame)) {
+        frame->node = node;
+        frame->hub = hub;
     }
 }
 
 CT_LOCAL void ct_pathless_close(struct ct_task *task, const struct ct_frame *frame)
 {
-    ct_frame_context(task, frame)->calls--;
-    if (frame->key & CT_FRAME_OUTERMOST)
-        stop_measuring(task, ct_task_node(task, frame->id));
+    ct_pathless_deactivate(frame->key, ct_task_node(task, frame->id), ct_frame_context(task, frame),
+                           pathless_time(task));
     if (!(ct_frame_flags(frame - 1) & CT_FRAME_PATHLESS))
         stop_measuring(task, task->marked_path);
 }

@@ -37,9 +37,15 @@ struct ct_frame {
     uint32_t hook_site;
     // Only where `key` holds flags:
     uintptr_t function;
-    ct_node *outer_owner;
+    union {
+        ct_node *outer_owner;
+        ct_node *node; // If it is pathless and not timed.
+    };
     int64_t entered; // On the stack's clock.
-    int64_t hook_time;
+    union {
+        int64_t hook_time;
+        ct_node *hub; // Likewise.
+    };
 };
 
 /** `base` stands for whatever called the outermost profiled function. */
@@ -248,6 +254,12 @@ CT_INLINE ct_node *ct_task_node(const struct ct_task *task, uint32_t id)
 CT_INLINE uint32_t ct_seed(uint32_t id)
 {
     return id * 0x9E3779B1U * (uint32_t)sizeof(ct_entry);
+}
+
+/** The reverse: the two factors' product is 1. */
+CT_INLINE uint32_t ct_seed_id(uint32_t seed)
+{
+    return seed * 0x0E8B2F51U / (uint32_t)sizeof(ct_entry);
 }
 
 CT_INLINE void ct_frame_bind(struct ct_frame *frame, const ct_node *node)

@@ -52,7 +52,7 @@ CT_INLINE uintptr_t ct_cpu_local_bytes(uintptr_t start, uintptr_t end)
     for (const unsigned char *code = (const void *)start; (uintptr_t)code + 7 < end; code++) {
         if (code[0] != 0x48 || (code[1] | 2) != 0x83 || code[2] != 0xEC) // sub $size, %rsp
             continue;
-        int32_t size = (int8_t)code[3];
+        int32_t size = code[3] < 0x80 ? code[3] : 0;
         if (code[1] == 0x81)
             __builtin_memcpy(&size, code + 3, sizeof size);
         bytes += size > 0 ? (uintptr_t)size : 0;

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from scenarios import FLAGGED, ONE, assert_calls, edges_in, on
+from scenarios import FLAGGED, NATIVE, ONE, assert_calls, edges_in, on
 
 SLEEP_NS = 200_000_000
 
@@ -30,6 +30,18 @@ def assert_times_add_up(trace):
             assert incoming[name] == pytest.approx(row["total_ns"], abs=rounding), name
 
 
+def assert_sleep_is_in_the_right_totals(done):
+    """It counts once in the total of each function that was active, and in no other's."""
+    trace = done.trace
+    asleep = {line.split()[1] for line in done.stdout.splitlines() if line.startswith("asleep")}
+    whole = trace.functions["main"]["total_ns"]
+    for name, row in trace.functions.items():
+        if name in asleep or name == "main":
+            assert row["total_ns"] > SLEEP_NS / 2, name
+        else:
+            assert row["total_ns"] < whole - SLEEP_NS / 2, name
+
+
 @on(FLAGGED)
 def test_counts_edges_and_totals_are_right_past_the_budget(program, timing):
     done = program.run(20, SLEEP_NS // 10**6,
@@ -38,15 +50,14 @@ def test_counts_edges_and_totals_are_right_past_the_budget(program, timing):
     assert_calls(trace, edges_in(done.stdout))
     assert trace.path.stat().st_size < 400_000
     assert_times_add_up(trace)
+    assert_sleep_is_in_the_right_totals(done)
 
-    # The sleep counts once in the total of each function that was active, and in no other's.
-    asleep = {line.split()[1] for line in done.stdout.splitlines() if line.startswith("asleep")}
-    whole = trace.functions["main"]["total_ns"]
-    for name, row in trace.functions.items():
-        if name in asleep or name == "main":
-            assert row["total_ns"] > SLEEP_NS / 2, name
-        else:
-            assert row["total_ns"] < whole - SLEEP_NS / 2, name
+
+@on(NATIVE)
+def test_totals_are_right_after_handlers_have_jumped_out_of_hooks(program, timing):
+    done = program.run(1, SLEEP_NS // 10**6, 300,
+                       env={"CALLTICK_PATHS": 500, "CALLTICK_TIMING": timing})
+    assert_sleep_is_in_the_right_totals(done)
 
 
 @on(ONE)

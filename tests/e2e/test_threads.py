@@ -45,8 +45,9 @@ def test_threads_may_still_run_at_exit(program):
 
 
 # Under qemu a cancellation aborts the program, profiled or not.
-@pytest.mark.parametrize("variant, mode", [*((variant, "exited") for variant in FLAGGED),
-                                           *((variant, "cancelled") for variant in NATIVE)], ids=str)
+@pytest.mark.parametrize("variant, mode", [
+    *((variant, "exited") for variant in FLAGGED),
+    *((variant, "cancelled") for variant in NATIVE)], ids=str)
 def test_a_threads_open_calls_end_with_it(program, mode):
     trace, _ = run_mode(program, mode)
     assert_calls(trace, {("main", mode): 1, ("leaver", "leave"): 10, ("leaver", "clean_up"): 10,

@@ -1,11 +1,15 @@
 // Twenty functions that call each other in every order, as an evaluator of random expressions
-// does. Usage: every_order TREES [SLEEP_MS]
+// does. Usage: every_order TREES [SLEEP_MS [JUMPS]]
 //
 // Prints its own count of each edge. With SLEEP_MS, it sleeps once near the end, deep in a tree,
-// and prints which functions were active then.
+// and prints which functions were active then. With JUMPS, a signal handler first jumps out of
+// that many trees.
 #include "scenario.h"
 
+#include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
+#include <sys/time.h>
 
 enum {
     KINDS = 20,
@@ -56,9 +60,24 @@ UNCOUNTED __attribute__((noinline)) void sleep_here(void)
 EACH_KIND(DEFINE)
 static void (*const kinds[KINDS])(int depth) = { EACH_KIND(ADDRESS) };
 
+static sigjmp_buf target;
+
+UNCOUNTED void jump_out(int number)
+{
+    siglongjmp(target, number);
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc >= 2);
+    signal(SIGALRM, jump_out);
+    for (volatile long left = argc > 3 ? strtol(argv[3], NULL, 10) : 0; left > 0; left--) {
+        if (sigsetjmp(target, 1))
+            continue;
+        setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 50 }, NULL);
+        for (;;)
+            call_any(MAIN, 0);
+    }
     for (long left = strtol(argv[1], NULL, 10); left > 0; left--) {
         if (left == 1 && argc > 2)
             pending_sleep_ms = strtol(argv[2], NULL, 10);

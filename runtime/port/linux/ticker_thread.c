@@ -58,6 +58,8 @@ static void exit_if_alone(void)
         THREAD_COUNT = 20,
         EXIT_CODE = 52
     };
+    if (shared->under_qemu) // It makes this file up, and crashes if the main thread has left.
+        return;
     char stat[1024];
     if (read_small_file("/proc/self/stat", stat, sizeof stat) && stat_field(stat, STATE) < 0 &&
         stat_field(stat, THREAD_COUNT) == 2)
