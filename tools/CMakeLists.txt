@@ -24,8 +24,12 @@ add_executable(calltick
     tree.c
     view/function_columns.c
     view/hints.c
+    view/names.c
+    view/output.c
+    view/progress.c
     view/reading.c
     view/screen.c
+    view/stream.c
     view/summary.c
     view/table.c
     view/table_data.c
@@ -39,4 +43,5 @@ set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
     "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\";CALLTICK_AMIGAOS4_OPTIONS=\"${CALLTICK_AMIGAOS4_OPTIONS}\"")
 target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON
     PkgConfig::LIBELF)
+add_subdirectory(export)
 install(TARGETS calltick)

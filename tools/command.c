@@ -26,6 +26,8 @@ static const struct command commands[] = {
       tree_run },
     { "info", "[TRACE...]", "Show what a trace holds and how the run ended",
       "calltick info prog.4121.calltick", info_run },
+    { "export", "[TRACE...]", "Write the profile in another tool's format",
+      "calltick export --format pprof -o prog.pb.gz", export_run },
     { "seal", "[TRACE...]", "Store names in a trace, so that it opens without the binary",
       "calltick seal prog.4121.calltick", seal_run },
     { "symbolize", "-e EXE [ADDRESS...]",

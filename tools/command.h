@@ -24,6 +24,7 @@ command_run graph_run;
 command_run record_run;
 command_run tree_run;
 command_run info_run;
+command_run export_run;
 command_run seal_run;
 command_run help_run;
 command_run symbolize_run;

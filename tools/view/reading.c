@@ -53,12 +53,7 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
                                const struct poptOption *own)
 {
     static const struct poptOption none[] = { POPT_TABLEEND };
-    const struct poptOption shared[] = {
-        { "thread", 0, POPT_ARG_ARGV, (void *)&reading->threads, 0, "only this thread", "NAME|ID" },
-        { "focus", 0, POPT_ARG_ARGV, (void *)&reading->focus, 0,
-          "only this function and what it calls", "FUNCTION" },
-        { "hide", 0, POPT_ARG_ARGV, (void *)&reading->hide, 0,
-          "give this function's own time to its callers", "FUNCTION" },
+    const struct poptOption of_tables[] = {
         { "sort", 0, POPT_ARG_STRING, (void *)&reading->sort, 0,
           "order by this column; add :asc or :desc to say which way", "COLUMN" },
         { "reverse", 0, POPT_ARG_NONE, &reading->reverse, 0, "turn the order round", NULL },
@@ -66,10 +61,18 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
           "N" },
         { "columns", 0, POPT_ARG_STRING, (void *)&reading->columns, 0,
           "a,b shows only these; +a,-b adds and hides", "LIST" },
-        { "names", 0, POPT_ARG_STRING, (void *)&reading->names, 0, "short, full or address",
-          "FORM" },
         { "format", 0, POPT_ARG_STRING, (void *)&reading->format_name, 0, "text, csv or json",
           "FORMAT" },
+        POPT_TABLEEND,
+    };
+    const struct poptOption shared[] = {
+        { "thread", 0, POPT_ARG_ARGV, (void *)&reading->threads, 0, "only this thread", "NAME|ID" },
+        { "focus", 0, POPT_ARG_ARGV, (void *)&reading->focus, 0,
+          "only this function and what it calls", "FUNCTION" },
+        { "hide", 0, POPT_ARG_ARGV, (void *)&reading->hide, 0,
+          "give this function's own time to its callers", "FUNCTION" },
+        { "names", 0, POPT_ARG_STRING, (void *)&reading->names, 0, "short, full or address",
+          "FORM" },
         { "exe", 0, POPT_ARG_STRING, (void *)&reading->exe, 0,
           "the program, if it is not where it ran", "FILE" },
         { "sysroot", 0, POPT_ARG_STRING, (void *)&reading->sysroot, 0,
@@ -80,6 +83,8 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
     };
     const struct poptOption table[] = {
         { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(own ? own : none), 0, NULL, NULL },
+        { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(reading->has_no_table ? none : of_tables), 0,
+          NULL, NULL },
         { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)shared, 0, NULL, NULL },
         POPT_TABLEEND,
     };

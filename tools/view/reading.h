@@ -17,6 +17,7 @@ struct reading {
     struct screen screen;
     bool skips_names;
     bool allows_nameless;     // Set by a command that is of use without names.
+    bool has_no_table;        // Set by a command that has no use for --sort, --format and such.
     unsigned candidate_count; // If the newest trace here was taken: how many there are.
     struct ct_profile *profile;
 };

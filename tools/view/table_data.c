@@ -1,30 +1,9 @@
 // Rows are streamed: a million of them as Jansson objects would take seconds and gigabytes.
 #include "view/table_data.h"
 
-#include <jansson.h>
+#include "view/stream.h"
+
 #include <string.h>
-
-enum {
-    FLUSH_BYTES = 1 << 16
-};
-
-static void flush(GString *text, size_t beyond_bytes, FILE *out)
-{
-    if (text->len > beyond_bytes) {
-        fwrite(text->str, 1, text->len, out);
-        g_string_truncate(text, 0);
-    }
-}
-
-static void append_number(GString *text, uint64_t number)
-{
-    char digits[20];
-    size_t start = sizeof digits;
-    do
-        digits[--start] = (char)('0' + number % 10);
-    while (number /= 10);
-    g_string_append_len(text, digits + start, (gssize)(sizeof digits - start));
-}
 
 static void append_figure(GString *text, struct cell cell)
 {
@@ -32,12 +11,12 @@ static void append_figure(GString *text, struct cell cell)
         g_string_append(text, cell.number ? "true" : "false");
     } else if (cell.kind == CELL_SHARE) {
         uint64_t hundredths = ct_whole_ns(cell.share * 1e4);
-        append_number(text, hundredths / 100);
+        stream_number(text, hundredths / 100);
         g_string_append_c(text, '.');
-        append_number(text, hundredths / 10 % 10);
-        append_number(text, hundredths % 10);
+        stream_number(text, hundredths / 10 % 10);
+        stream_number(text, hundredths % 10);
     } else {
-        append_number(text, cell.number);
+        stream_number(text, cell.number);
     }
 }
 
@@ -83,21 +62,9 @@ void table_write_csv(const struct table *table, FILE *out)
             }
             g_string_append_c(text, i == last ? '\n' : ',');
         }
-        flush(text, FLUSH_BYTES, out);
+        stream_spill(text, out);
     }
-    flush(text, 0, out);
-}
-
-static int append_piece(const char *bytes, size_t size_bytes, void *text)
-{
-    g_string_append_len(text, bytes, (gssize)size_bytes);
-    return 0;
-}
-
-static void append_json_string(GString *text, const char *words)
-{
-    json_auto_t *string = json_string_nocheck(words);
-    json_dump_callback(string, append_piece, text, JSON_ENCODE_ANY);
+    stream_flush(text, out);
 }
 
 /** Each function's name is encoded once. */
@@ -115,10 +82,10 @@ static void append_json_name(GString *text, const struct ct_function *function,
     __auto_type name = &names->by_id[function->id];
     if (name->size_bytes == 0) {
         name->start = names->text->len;
-        append_json_string(names->text, function->name);
+        stream_json_string(names->text, function->name);
         name->size_bytes = names->text->len - name->start;
     }
-    append_piece(names->text->str + name->start, name->size_bytes, text);
+    g_string_append_len(text, names->text->str + name->start, (gssize)name->size_bytes);
 }
 
 static void append_json_cell(GString *text, struct cell cell, struct encoded_names *names)
@@ -133,12 +100,12 @@ static void append_json_cell(GString *text, struct cell cell, struct encoded_nam
         g_string_append_c(text, '[');
         for (char *const *item = cell.list; item && *item; item++) {
             g_string_append(text, item == cell.list ? "" : ", ");
-            append_json_string(text, *item);
+            stream_json_string(text, *item);
         }
         g_string_append_c(text, ']');
     } else {
         g_autofree char *words = words_of(cell);
-        append_json_string(text, words);
+        stream_json_string(text, words);
     }
 }
 
@@ -184,10 +151,10 @@ void table_write_json(const struct table *table, FILE *out)
             append_json_cell(text, table_cell(table, row, i), &names);
         }
         g_string_append_c(text, '}');
-        flush(text, FLUSH_BYTES, out);
+        stream_spill(text, out);
     }
     g_string_append_c(text, ']');
-    flush(text, 0, out);
+    stream_flush(text, out);
     g_string_free(names.text, TRUE);
     g_free(names.by_id);
 }

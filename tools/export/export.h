@@ -1,0 +1,26 @@
+// The formats of `calltick export`. To add one, declare it here and give it a row in export.c.
+#ifndef CT_EXPORT_H
+#define CT_EXPORT_H
+
+#include "view/names.h"
+#include "view/reading.h"
+
+struct export_job {
+    const struct reading *reading;
+    const struct ct_profile *profile;
+    const GPtrArray *names; // See names_of.
+    const char *title;      // The program's name.
+    uint64_t unit_ns;       // --unit
+    guint limit;            // --limit; G_MAXUINT for all.
+};
+
+/** Need not check its writes. */
+typedef struct ct_error *export_writer(const struct export_job *job, FILE *out);
+
+export_writer export_callgrind;
+export_writer export_dot;
+export_writer export_folded;
+export_writer export_pprof;
+export_writer export_speedscope;
+
+#endif

@@ -1,0 +1,86 @@
+#include "view/output.h"
+
+#include "trace/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool output_is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+static struct ct_error *cannot_write(const char *path)
+{
+    return ct_fail(CT_FAULT_IO, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+/** Takes over `file`, which is NULL if it could not be opened. */
+static struct ct_error *fill(const char *path, FILE *file, output_writer *write, void *context)
+{
+    if (!file)
+        return cannot_write(path);
+    struct ct_error *error = write(file, context);
+    bool has_failed = ferror(file);
+    if ((fclose(file) != 0 || has_failed) && !error)
+        error = cannot_write(path);
+    return error;
+}
+
+/** `old` describes the file that makes way, or is NULL. */
+static struct ct_error *replace(const char *path, const struct stat *old, output_writer *write,
+                                void *context)
+{
+    g_autofree char *target = old ? realpath(path, NULL) : g_strdup(path);
+    if (!target || (old && access(target, W_OK) != 0))
+        return cannot_write(path);
+    g_autofree char *folder = g_path_get_dirname(target);
+    g_autofree char *draft = g_build_filename(folder, ".calltick-draft-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC,
+                                    old ? (int)(old->st_mode & ACCESSPERMS) : DEFFILEMODE);
+    if (descriptor < 0)
+        return cannot_write(path);
+    struct ct_error *error = fill(path, fdopen(descriptor, "w"), write, context);
+    if (!error && rename(draft, target) != 0)
+        error = cannot_write(path);
+    if (error)
+        unlink(draft);
+    return error;
+}
+
+static bool is_trace(const char *path)
+{
+    struct ct_format_header header;
+    struct ct_error *error = ct_trace_peek(path, &header);
+    bool is_sound = !error;
+    ct_error_destroy(error);
+    return is_sound;
+}
+
+static bool is_same_as_stdout(const struct stat *status)
+{
+    struct stat own;
+    return fstat(STDOUT_FILENO, &own) == 0 && own.st_dev == status->st_dev &&
+           own.st_ino == status->st_ino;
+}
+
+struct ct_error *output_write(const char *path, output_writer *write, void *context)
+{
+    struct stat status;
+    if (output_is_stdout(path))
+        return write(stdout, context);
+    if (stat(path, &status) != 0)
+        return replace(path, NULL, write, context);
+    if (is_same_as_stdout(&status))
+        return write(stdout, context);
+    if (!S_ISREG(status.st_mode))
+        return fill(path, fopen(path, "we"), write, context);
+    if (is_trace(path))
+        return ct_fail(CT_FAULT_USAGE, "%s is a trace; -o names the file to write, so pick another",
+                       path);
+    return replace(path, &status, write, context);
+}

@@ -1,0 +1,38 @@
+#include "view/progress.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_US = 300000,
+    REFRESH_US = 100000,
+    LOOK_COUNT = 256, // How often a job looks at the clock.
+    LINE_WIDTH = 39
+};
+
+struct progress progress_start(const char *task, uint64_t step_count)
+{
+    int64_t due_us = isatty(STDERR_FILENO) ? g_get_monotonic_time() + PATIENCE_US : INT64_MAX;
+    return (struct progress){ task, step_count, .due_us = due_us };
+}
+
+void progress_advance(struct progress *progress, uint64_t step_count)
+{
+    uint64_t stride = progress->step_count / LOOK_COUNT + 1;
+    bool looks = progress->done_count % stride + step_count >= stride;
+    progress->done_count += step_count;
+    if (!looks || g_get_monotonic_time() < progress->due_us)
+        return;
+    progress->due_us = g_get_monotonic_time() + REFRESH_US;
+    progress->is_shown = true;
+    fprintf(
+        stderr, "\rcalltick: %s, %u%%", progress->task,
+        (unsigned)(100 * progress->done_count / MAX(progress->step_count, progress->done_count)));
+}
+
+void progress_end(struct progress *progress)
+{
+    if (progress->is_shown)
+        fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+    progress->is_shown = false;
+}
