@@ -99,8 +99,11 @@ CT_LOCAL struct ct_frame *ct_frames_find_caller(struct ct_stack *stack, const st
     if (frame > stack->base && frame->sp <= caller_sp)
         return frame->sp == top->sp ? frame : host_of(stack, frame);
 
+    // A function that jumps to its exit hook has given up its frame, but its exit is yet to come.
+    bool may_be_leaving = frame + 1 == top && top->call_site != (uint32_t)call->call_site &&
+                          ct_cpu_is_handler_return(call->call_site);
     // The caller is no frame of ours: it is not instrumented, or this is another stack.
-    if (caller_sp - top->sp < SAME_STACK_BYTES &&
+    if (!may_be_leaving && caller_sp - top->sp < SAME_STACK_BYTES &&
         ct_port_in_signal_stack(call->sp) == ct_port_in_signal_stack(top->sp))
         return frame;
     stack->higher_depth = (size_t)(top - stack->base) + 1;

@@ -232,6 +232,8 @@ static struct ct_frame *find_returning(const struct ct_stack *stack, uintptr_t f
     unsigned above = 0;
     for (struct ct_frame *frame = stack->top; frame > stack->base && above < FRAMES_ABOVE;
          frame--) {
+        if (frame->sp > sp && frame < stack->top && frame[1].sp == sp)
+            break; // That frame was the caller, so this call has been ended already.
         if (ct_frame_function(frame) == function)
             return frame;
         above += frame->sp > sp;

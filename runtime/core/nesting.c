@@ -6,7 +6,6 @@
 enum {
     MOST_NESTED_TASKS = 8,
     SMALLEST_SIGNAL_FRAME_BYTES = 256,
-    CODE_PAGE_BYTES = 4096,
 };
 
 /** Whether code with this stack pointer is too far up to be in a handler above the busy hook. */
@@ -37,8 +36,7 @@ static bool is_within_inner_calls(const struct ct_task *task, uintptr_t sp)
 static bool proves_jump(const struct ct_task *task, const struct ct_call *call)
 {
     // A handler's own entry shows nothing. It can lie higher than frames that an exception ended.
-    bool starts_page = call->call_site % CODE_PAGE_BYTES < 8;
-    if (starts_page || ct_cpu_callee(call->call_site) == CT_NO_CALL)
+    if (ct_cpu_is_handler_return(call->call_site))
         return false;
     uintptr_t sp = ct_port_caller_sp(call->sp, call->call_site);
     return !is_within_inner_calls(task, sp) && is_outside_handler(task, sp);

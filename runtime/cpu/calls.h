@@ -44,6 +44,13 @@ CT_INLINE uintptr_t ct_cpu_callee(uintptr_t site)
 #endif
 }
 
+/** Whether the function that returns to `site` was entered by the system, and not by a call. */
+CT_INLINE bool ct_cpu_is_handler_return(uintptr_t site)
+{
+    bool starts_page = site % 4096 < 8; // The one before may not be readable.
+    return starts_page || ct_cpu_callee(site) == CT_NO_CALL;
+}
+
 /** The room for variables that this prologue makes, where ct_cpu_caller_sp has to search it. */
 CT_INLINE uintptr_t ct_cpu_local_bytes(uintptr_t start, uintptr_t end)
 {

@@ -17,7 +17,7 @@ def run(build_once, variant, stack):
         rounds, signals = map(int, done.stdout.split())
         assert (signals, done.stderr) == (SIGNALS, "")
         return done.trace, {("main", "loop"): 1, ("loop", "outer"): rounds,
-                            ("outer", "inner"): 2 * rounds}
+                            ("outer", "outer"): rounds, ("outer", "inner"): 2 * rounds}
     return trace_and_loop
 
 
@@ -46,7 +46,8 @@ def test_a_handler_may_jump_within_itself(run):
 def test_a_handler_may_jump_out_of_a_hook(run):
     trace, loop = run("jump_out")
     # Each jump cuts a round short, which the program has then not counted.
-    for edge, calls_a_round in [(("loop", "outer"), 1), (("outer", "inner"), 2)]:
+    for edge, calls_a_round in [(("loop", "outer"), 1), (("outer", "outer"), 1),
+                                (("outer", "inner"), 2)]:
         assert 0 <= trace.edges[edge] - loop[edge] <= calls_a_round * SIGNALS
         loop[edge] = trace.edges[edge]
     assert_calls(trace, {**loop, **HANDLER, ("on_alarm", "jump_to"): SIGNALS,

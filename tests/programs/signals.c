@@ -85,9 +85,13 @@ COUNTED void inner(void)
     KEEP(0);
 }
 
-COUNTED void outer(void)
+/** As it returns by way of the exit hook, a handler can lie higher than its frame did. */
+COUNTED void outer(int depth)
 {
-    inner();
+    char room[12000];
+    __asm__ volatile("" : "=m"(room));
+    if (depth)
+        outer(depth - 1);
     inner();
 }
 
@@ -107,7 +111,7 @@ COUNTED void loop(void)
         long before = alarms;
         arm();
         for (; alarms == before; rounds++)
-            outer();
+            outer(1);
     }
     CHECK(errno == EDOM);
     printf("%ld %ld\n", rounds, alarms);
