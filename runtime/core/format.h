@@ -36,6 +36,12 @@ enum ct_timing {
     CT_TIMING_EXACT
 };
 
+enum ct_sampler {
+    CT_SAMPLER_WANTED = 1 << 0,
+    CT_SAMPLER_TIMER = 1 << 1,
+    CT_SAMPLER_PERF = 1 << 2,
+};
+
 enum ct_ending {
     CT_ENDING_NONE,     // Still running, or it crashed, was killed, or left by _exit or exec.
     CT_ENDING_EXIT,     // `ending_code` is the exit status.
@@ -76,7 +82,8 @@ struct ct_format_header {
     uint32_t timed_inside;  // Between its two stamps. Already taken out of its `self`.
     uint32_t timed_outside; // Around them. Already taken out of its caller's.
     uint32_t counted_cost;  // Of a call that reads no clock. Not taken out.
-    uint32_t reserved[5];
+    uint32_t lines;         // enum ct_sampler: how the program counter was sampled, if it was.
+    uint32_t reserved[4];
 };
 
 enum ct_chunk_kind {
@@ -155,9 +162,11 @@ struct ct_format_module {
 };
 
 enum ct_tree_flag {
-    CT_TREE_MAIN = 1 << 0,   // The thread that the process began with.
-    CT_TREE_ENDED = 1 << 1,  // No interval is open.
-    CT_TREE_PAUSED = 1 << 2, // At some time.
+    CT_TREE_MAIN = 1 << 0,      // The thread that the process began with.
+    CT_TREE_ENDED = 1 << 1,     // No interval is open.
+    CT_TREE_PAUSED = 1 << 2,    // At some time.
+    CT_TREE_HAS_CPU = 1 << 3,   // The port keeps `cpu_ns`.
+    CT_TREE_CPU_FINAL = 1 << 4, // That was read as the thread or the program ended.
 };
 
 // The high bits of a tree's `current`: the thread is in a hook, and that hook reads the clock.
@@ -182,6 +191,7 @@ struct ct_format_tree {
     uint64_t start_ticks;  // Of the latest thread.
     uint64_t lived_ticks;  // Of all the threads that have ended.
     char name[64];         // Ended by NUL.
+    uint64_t cpu_ns;       // Of its threads, with the trees that have this one as their `host`.
 };
 
 enum ct_node_kind {
@@ -261,17 +271,19 @@ struct ct_format_sample {
     uint32_t node;
     uint32_t owner;
     uint32_t looks;
-    uint64_t program; // Fine ticks.
-    uint64_t hooks;   // Fine ticks, in hooks that read no clock.
-    uint64_t longest; // Fine ticks that one call was seen to last.
+    uint64_t program;      // Fine ticks.
+    uint64_t hooks;        // Fine ticks, in hooks that read no clock.
+    uint64_t longest;      // Fine ticks that one call was seen to last.
+    uint64_t cpu_ns;       // The part of `program` that was spent on a CPU.
+    uint64_t hooks_cpu_ns; // The same, of `hooks`.
 };
 
 _Static_assert(sizeof(struct ct_format_header) == 128, "header layout");
 _Static_assert(sizeof(struct ct_format_chunk) == CT_CHUNK_ALIGNMENT, "chunk layout");
 _Static_assert(sizeof(struct ct_format_module) == 64, "module layout");
-_Static_assert(sizeof(struct ct_format_tree) == 152, "tree layout");
+_Static_assert(sizeof(struct ct_format_tree) == 160, "tree layout");
 _Static_assert(sizeof(struct ct_format_node) == 128, "node layout");
 _Static_assert(sizeof(struct ct_format_entry) == 32, "entry layout");
-_Static_assert(sizeof(struct ct_format_sample) == 40, "sample layout");
+_Static_assert(sizeof(struct ct_format_sample) == 56, "sample layout");
 
 #endif

@@ -123,6 +123,19 @@ CT_LOCAL uint32_t ct_module_id(struct ct_module *module);
 
 /** Charges the time since the last look to the node each thread is in. False if none has moved. */
 CT_LOCAL bool ct_ticker_look(uint64_t now);
+
+/** Where the ticker has just found a thread. */
+struct ct_glimpse {
+    const struct ct_task *task;
+    struct ct_format_sample *sample;
+    uint64_t elapsed; // Fine ticks since the last look.
+    bool in_hook;
+    bool *has_slept; // The observer's own note on this sample. It starts false.
+};
+
+typedef void ct_observer(const struct ct_glimpse *glimpse);
+/** As ct_ticker_look, for a port that can say more about a thread. `observe` may be NULL. */
+CT_LOCAL bool ct_ticker_look_with(uint64_t now, ct_observer *observe);
 /** Sets `ticking`. When the ticker stops, every path goes back to being timed. */
 CT_LOCAL void ct_ticker_set_running(bool running);
 

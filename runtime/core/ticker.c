@@ -4,7 +4,7 @@
 enum {
     FIRST_SIGHTING_CAPACITY = 256,
     MOST_SIGHTINGS = 1 << 17,
-    SAMPLES_PER_CHUNK = 102,
+    SAMPLES_PER_CHUNK = 72,
     SLOW_TIMES_TINY = 4,
 };
 
@@ -13,6 +13,7 @@ struct ct_sighting {
     struct ct_format_sample *sample; // NULL: a free slot.
     ct_node *node;
     uint64_t calls; // The node's, when it was last seen.
+    bool has_slept;
 };
 
 static struct ct_sighting *sighting_slot(const struct ct_ticker *ticker, uint32_t tree,
@@ -117,7 +118,7 @@ static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, u
     return false;
 }
 
-static bool look_at(struct ct_task *task, uint64_t now, uint64_t since)
+static bool look_at(struct ct_task *task, uint64_t now, uint64_t since, ct_observer *observe)
 {
     struct ct_format_tree *tree = task->tree;
     uint32_t current = CT_PEEK(tree->current);
@@ -134,6 +135,9 @@ static bool look_at(struct ct_task *task, uint64_t now, uint64_t since)
         return true;
 
     uint64_t elapsed = (now - since) << CT_FINE_BITS;
+    if (observe)
+        observe(&(struct ct_glimpse){ task, sighting->sample, elapsed, current & CT_MARK_BUSY,
+                                      &sighting->has_slept });
     sighting->sample->looks++;
     if (current & CT_MARK_BUSY) {
         sighting->sample->hooks += elapsed;
@@ -149,6 +153,11 @@ static bool look_at(struct ct_task *task, uint64_t now, uint64_t since)
 
 CT_LOCAL bool ct_ticker_look(uint64_t now)
 {
+    return ct_ticker_look_with(now, NULL);
+}
+
+CT_LOCAL bool ct_ticker_look_with(uint64_t now, ct_observer *observe)
+{
     uint64_t since = ct_process->ticker.last_look;
     ct_process->ticker.last_look = now;
     ct_process->header->last_ticks = now;
@@ -157,7 +166,7 @@ CT_LOCAL bool ct_ticker_look(uint64_t now)
     for (struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
         bool idle = task->host && !ct_task_has_open_calls(task);
         if (!idle && !(CT_PEEK(task->tree->flags) & CT_TREE_ENDED))
-            moved |= look_at(task, now, since);
+            moved |= look_at(task, now, since, observe);
     }
     return moved;
 }

@@ -10,5 +10,6 @@ add_library(calltick_profile STATIC
     sum_up.c
     threads.c
     tree_times.c
+    waiting.c
 )
 target_link_libraries(calltick_profile PUBLIC calltick_trace calltick_symbols)

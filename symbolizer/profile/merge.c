@@ -10,7 +10,7 @@ enum {
 struct note {
     uint32_t tree_serial;
     bool makes_pathless_calls;
-    uint64_t self_ns;
+    uint64_t self_ns, wait_ns;
     // Past the budget, a hidden function's callees go to the visible one that called it most.
     struct ct_function *stand_in;
     uint64_t stand_in_calls;
@@ -24,7 +24,7 @@ struct merge {
     struct ct_function *const *functions;
     uint32_t *places; // The path that each node's time and callees go to.
     struct ct_thread *thread;
-    uint64_t busiest_ns;
+    uint64_t busiest_ns, idlest_ns;
 };
 
 static struct note *note_on(const struct merge *merge, const struct ct_function *function)
@@ -73,6 +73,11 @@ static void charge(struct merge *merge, struct ct_function *function, struct ct_
     if (note->self_ns > merge->busiest_ns) {
         merge->busiest_ns = note->self_ns;
         merge->thread->busiest = function;
+    }
+    note->wait_ns += self.wait_ns;
+    if (note->wait_ns > merge->idlest_ns) {
+        merge->idlest_ns = note->wait_ns;
+        merge->thread->idlest = function;
     }
 }
 
@@ -183,13 +188,16 @@ static void merge_pathless(struct merge *merge)
             merge_pathless_node(merge, i);
 
         uint64_t pathless_ns = merge->times->nodes[i].pathless_ns;
+        uint64_t wait_ns = merge->times->nodes[i].pathless_wait_ns;
         uint32_t place = merge->places[i];
         if (pathless_ns && keeps_calls) {
-            path_at(merge, place == OUT_OF_FOCUS ? ROOT : place)->pathless_ns += pathless_ns;
+            struct ct_path *path = path_at(merge, place == OUT_OF_FOCUS ? ROOT : place);
+            path->pathless_ns += pathless_ns;
+            path->pathless_wait_ns += wait_ns;
         } else if (pathless_ns && place != OUT_OF_FOCUS) {
             struct ct_functions *functions = merge->builder->profile->store->functions;
             charge_path(merge, child_path(merge, place, ct_functions_unplaced(functions)),
-                        (struct ct_time){ pathless_ns, 0 });
+                        (struct ct_time){ pathless_ns, 0, wait_ns });
         }
     }
 }
@@ -226,6 +234,7 @@ void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *ti
         .thread = thread,
         // The few signal handlers in a guest tree must not outrank the thread's own calls.
         .busiest_ns = times->tree->host ? UINT64_MAX : 0,
+        .idlest_ns = times->tree->host ? UINT64_MAX : 0,
     };
     builder->tree_serial++;
     ct_index_reserve(&builder->path_index, node_count);

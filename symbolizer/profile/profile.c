@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "profile/threads.h"
+#include "profile/waiting.h"
 #include "symbols/source_path.h"
 
 #include <inttypes.h>
@@ -86,8 +87,14 @@ static struct ct_error *add_trace(struct ct_builder *builder, const struct named
         if (!thread)
             continue;
 
+        profile->knows_waiting &= ct_waiting_knows_nodes(trace, tree);
+        if (profile->is_cpu_only && !profile->knows_waiting)
+            return ct_fail(CT_FAULT_MISSING,
+                           "--clock cpu: %s does not say which functions waited; that takes a run "
+                           "on Linux with the ticker, as in the default CALLTICK_TIMING=auto",
+                           trace->path);
         __attribute__((cleanup(ct_tree_times_deinit))) struct ct_tree_times times;
-        ct_tree_times_init(&times, trace, tree);
+        ct_tree_times_init(&times, trace, tree, profile->is_cpu_only);
         *all_ns += times.total_ns;
         if (*all_ns >= 0x1p62)
             return ct_fail(CT_FAULT_CORRUPT,
@@ -209,6 +216,8 @@ static struct ct_profile *empty_profile(const struct ct_profile_request *request
         .edges = g_array_new(FALSE, FALSE, sizeof(struct ct_edge)),
         .paths = g_array_new(FALSE, TRUE, sizeof(struct ct_path)),
         .warnings = g_ptr_array_new_with_free_func(g_free),
+        .knows_waiting = true,
+        .is_cpu_only = request->counts_cpu_only,
         .store = store,
     };
     g_array_set_size(profile->paths, 1);

@@ -25,6 +25,7 @@ struct ct_profile_request {
     const char *const *focus;      // Only these functions, as roots, and what they call.
     const char *const *hide;       // Their self time goes to their callers; their callees stay.
     bool allows_nameless;          // Succeed even if no binary can be used.
+    bool counts_cpu_only;          // Leave waiting out of every time.
 };
 
 /** Of single calls, in nanoseconds. */
@@ -71,6 +72,7 @@ struct ct_path {
     struct ct_time self;
     struct ct_time total; // Self, the children's totals and `pathless_ns`.
     uint64_t pathless_ns; // In calls made from here past the path budget, which have no paths.
+    uint64_t pathless_wait_ns;
 };
 
 /** One trace. */
@@ -94,9 +96,12 @@ struct ct_thread {
     uint64_t count;   // Threads that ran one after another may share a record.
     uint32_t flags;   // enum ct_tree_flag
     uint64_t wall_ns;
+    uint64_t cpu_ns; // Of `wall_ns`, the profiler's included. Only if `has_cpu`.
+    bool has_cpu;
     uint64_t total_ns; // Its part of the profile's.
     uint64_t calls;
     const struct ct_function *busiest; // With the most self time, or NULL.
+    const struct ct_function *idlest;  // With the most waiting, or NULL.
     // Where it was last, outermost first, with recursion folded. NULL stands for frames past the
     // path budget.
     const struct ct_function **stack;
@@ -114,6 +119,8 @@ struct ct_profile {
     GPtrArray *warnings;  // What the user must know to trust the figures, a sentence each.
     uint32_t function_id_limit;
 
+    bool knows_waiting; // Every time has its `wait_ns`.
+    bool is_cpu_only;   // Waiting has been left out, and single calls' `extremes` mean nothing.
     uint64_t total_ns;
     uint64_t calls;
     uint64_t pathless_calls; // Those of `calls` that are in no path.

@@ -28,11 +28,14 @@ static void link_and_total(struct ct_path *paths, uint32_t count)
     for (uint32_t i = count - 1; i > 0; i--) {
         struct ct_path *parent = &paths[paths[i].parent];
         paths[i].total.ns += paths[i].self.ns + paths[i].pathless_ns;
+        paths[i].total.wait_ns += paths[i].self.wait_ns + paths[i].pathless_wait_ns;
         parent->total.ns += paths[i].total.ns;
+        parent->total.wait_ns += paths[i].total.wait_ns;
         paths[i].next_sibling = parent->first_child;
         parent->first_child = i;
     }
     paths[0].total.ns += paths[0].pathless_ns;
+    paths[0].total.wait_ns += paths[0].pathless_wait_ns;
 }
 
 // The trace's own flags would not do: clones have been joined and hidden calls taken out since.

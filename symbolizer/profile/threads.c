@@ -1,7 +1,7 @@
 #include "profile/threads.h"
 
 #include "base/text.h"
-#include "profile/tree_times.h"
+#include "profile/waiting.h"
 #include "symbols/source_path.h"
 
 #include <string.h>
@@ -90,6 +90,8 @@ struct ct_thread *ct_thread_create(const struct ct_run *run, const struct ct_tra
         .flags = state->flags,
         .wall_ns = ct_trace_ticks_to_ns(trace, ticks),
     };
+    thread->has_cpu = ct_waiting_knows_thread(trace, tree);
+    thread->cpu_ns = MIN(state->cpu_ns, thread->wall_ns);
     set_stack(thread, tree, functions);
     return thread;
 }

@@ -2,6 +2,7 @@
 
 #include "base/large.h"
 #include "profile/share_out.h"
+#include "profile/waiting.h"
 
 // The ticker looks about once a millisecond, so it says nothing about a shorter call.
 enum {
@@ -52,11 +53,20 @@ static void set_self_times(struct ct_tree_times *times, const struct ct_trace *t
         own->hooks_ns = fine_to_ns(times, shares[i].hooks);
         times->total_ns += (double)own->self.ns;
     }
+    times->nodes[0].self.ns = fine_to_ns(times, shares[0].self);
     for (guint i = 0; i < tree->samples->len; i++) {
         const struct ct_format_sample *sample =
             &g_array_index(tree->samples, struct ct_format_sample, i);
         uint64_t *seen_ns = &times->nodes[sample->node].seen_ns;
         *seen_ns = MAX(*seen_ns, fine_to_ns(times, (double)sample->longest));
+    }
+}
+
+static void leave_out_waiting(struct ct_tree_times *times)
+{
+    for (uint32_t i = 0; i < times->tree->nodes->len; i++) {
+        struct ct_time *self = &times->nodes[i].self;
+        *self = (struct ct_time){ ct_time_cpu_ns(*self), MAX(self->sampled_ns, self->wait_ns), 0 };
     }
 }
 
@@ -75,13 +85,15 @@ static void set_pathless_times(struct ct_tree_times *times, const struct ct_trac
     double clock = (double)tree->state.pathless_clock;
     if (nodes[tree->state.owner].kind == CT_NODE_PATHLESS)
         clock += ct_share_open_interval(trace, tree);
-    uint64_t self_ns = 0;
+    uint64_t self_ns = 0, wait_ns = 0;
     double all_weight = 0;
     for (uint32_t i = 0; i < tree->nodes->len; i++) {
-        if (has_path(&nodes[i]))
+        if (has_path(&nodes[i])) {
             all_weight += pathless_weight(&nodes[i], clock);
-        else
+        } else {
             self_ns += times->nodes[i].self.ns;
+            wait_ns += times->nodes[i].self.wait_ns;
+        }
     }
     if (self_ns == 0)
         return;
@@ -103,6 +115,14 @@ static void set_pathless_times(struct ct_tree_times *times, const struct ct_trac
         }
     }
     times->nodes[last_given].pathless_ns += self_ns - given_ns;
+
+    // Without paths, only the share of waiting in them all is known.
+    double waiting = (double)wait_ns / (double)self_ns;
+    for (uint32_t i = 0; i < tree->nodes->len; i++) {
+        struct ct_node_times *own = &times->nodes[i];
+        own->pathless_wait_ns = ct_whole_ns((double)own->pathless_ns * waiting);
+        own->total.wait_ns = ct_whole_ns((double)own->total.ns * waiting);
+    }
 }
 
 static void set_totals(struct ct_tree_times *times)
@@ -121,7 +141,7 @@ static void set_totals(struct ct_tree_times *times)
 }
 
 void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trace,
-                        const struct ct_trace_tree *tree)
+                        const struct ct_trace_tree *tree, bool is_cpu_only)
 {
     *times = (struct ct_tree_times){
         .tree = tree,
@@ -129,6 +149,10 @@ void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trac
         .ns_per_fine_tick = 1e9 / (double)trace->header.ticks_per_second / (1 << CT_FINE_BITS),
     };
     set_self_times(times, trace);
+    if (ct_waiting_knows_nodes(trace, tree))
+        ct_waiting_share_out(times);
+    if (is_cpu_only)
+        leave_out_waiting(times);
     set_pathless_times(times, trace);
     set_totals(times);
 

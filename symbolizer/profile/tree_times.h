@@ -9,8 +9,9 @@ struct ct_node_times {
     struct ct_time self;
     struct ct_time total; // In a pathless node: of the calls whose callee was not already active.
     uint64_t pathless_ns; // In the pathless calls made from this path.
-    uint64_t hooks_ns;    // Taken out of `total`.
-    uint64_t seen_ns;     // The longest that the ticker saw one call last.
+    uint64_t pathless_wait_ns;
+    uint64_t hooks_ns; // Taken out of `total`.
+    uint64_t seen_ns;  // The longest that the ticker saw one call last.
     bool is_open;
 };
 
@@ -23,7 +24,7 @@ struct ct_tree_times {
 };
 
 void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trace,
-                        const struct ct_trace_tree *tree);
+                        const struct ct_trace_tree *tree, bool is_cpu_only);
 void ct_tree_times_deinit(struct ct_tree_times *times);
 
 /** Widens `extremes` to cover the calls of the node at `position`. */

@@ -12,12 +12,16 @@
                                                 G_N_ELEMENTS(type##_fields), type##_fields }
 
 static const struct ct_layout_field header_fields[] = {
-    FIELD(header, byte_order),       FIELD(header, version),       FIELD(header, header_bytes),
-    FIELD(header, machine),          FIELD(header, ending_code),   FIELD(header, troubles),
-    FIELD(header, process_id),       FIELD(header, parent_id),     FIELD(header, start_unix_ns),
-    FIELD(header, ticks_per_second), FIELD(header, start_ticks),   FIELD(header, last_ticks),
-    FIELD(header, used_bytes),       FIELD(header, lost_calls),    FIELD(header, path_budget),
-    FIELD(header, timed_inside),     FIELD(header, timed_outside), FIELD(header, counted_cost),
+    FIELD(header, byte_order),    FIELD(header, version),
+    FIELD(header, header_bytes),  FIELD(header, machine),
+    FIELD(header, ending_code),   FIELD(header, troubles),
+    FIELD(header, process_id),    FIELD(header, parent_id),
+    FIELD(header, start_unix_ns), FIELD(header, ticks_per_second),
+    FIELD(header, start_ticks),   FIELD(header, last_ticks),
+    FIELD(header, used_bytes),    FIELD(header, lost_calls),
+    FIELD(header, path_budget),   FIELD(header, timed_inside),
+    FIELD(header, timed_outside), FIELD(header, counted_cost),
+    FIELD(header, lines),
 };
 LAYOUT(header);
 
@@ -38,7 +42,7 @@ static const struct ct_layout_field tree_fields[] = {
     FIELD(tree, stolen),      FIELD(tree, overhead),    FIELD(tree, pathless_clock),
     FIELD(tree, bridge),      FIELD(tree, node_count),  FIELD(tree, flags),
     FIELD(tree, host),        FIELD(tree, thread_id),   FIELD(tree, thread_count),
-    FIELD(tree, start_ticks), FIELD(tree, lived_ticks),
+    FIELD(tree, start_ticks), FIELD(tree, lived_ticks), FIELD(tree, cpu_ns),
 };
 LAYOUT(tree);
 
@@ -60,8 +64,9 @@ static const struct ct_layout_field entry_fields[] = {
 LAYOUT(entry);
 
 static const struct ct_layout_field sample_fields[] = {
-    FIELD(sample, tree),    FIELD(sample, node),  FIELD(sample, owner),   FIELD(sample, looks),
-    FIELD(sample, program), FIELD(sample, hooks), FIELD(sample, longest),
+    FIELD(sample, tree),    FIELD(sample, node),    FIELD(sample, owner),
+    FIELD(sample, looks),   FIELD(sample, program), FIELD(sample, hooks),
+    FIELD(sample, longest), FIELD(sample, cpu_ns),  FIELD(sample, hooks_cpu_ns),
 };
 LAYOUT(sample);
 

@@ -335,6 +335,8 @@ static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
     if (host &&
         ct_index_find(&reader->tree_index, host->id) < ct_index_find(&reader->tree_index, tree->id))
         tree->host = host->host ? host->host : host;
+    for (guint i = 0; tree->host && i < tree->samples->len; i++)
+        tree->host->guest_cpu_ns += g_array_index(tree->samples, struct ct_format_sample, i).cpu_ns;
 }
 
 static int compare_starts(const void *left, const void *right)

@@ -22,6 +22,7 @@ struct ct_trace_tree {
     GArray *nodes;              // struct ct_format_node
     GArray *samples;            // struct ct_format_sample
     struct ct_trace_tree *host; // The thread's own tree, if this one holds its signal handlers.
+    uint64_t guest_cpu_ns;      // Seen in the trees that have this one as their `host`.
 };
 
 struct ct_trace_chunk {

@@ -21,7 +21,7 @@ class Tree:
         self.number = len(writer.trees) + 1
         self.name, self.thread_id, self.host = name, thread_id, host
         self.current = self.owner = self.stamp = self.overhead = 0
-        self.ended = True
+        self.ended, self.cpu = True, None
         self.nodes, self.entries = [], []
         self.call(0, None, calls=0, kind=0)
 
@@ -41,20 +41,21 @@ class Tree:
     def cache(self, node, lane, calls):
         self.entries.append(self.writer.pack("12x2I4xQ", DISTANCES[lane], node, calls))
 
-    def sample(self, node, owner, program=0, hooks=0, longest=0):
+    def sample(self, node, owner, program=0, hooks=0, longest=0, cpu=0):
         self.writer.samples.append(self.writer.pack(
-            "4I3Q", self.number, node, owner, 1, program * FINE, hooks * FINE, longest * FINE))
+            "4I5Q", self.number, node, owner, 1, program * FINE, hooks * FINE, longest * FINE,
+            cpu, 0))
 
     def stop_in(self, node, at):
         """Leaves the calls down to `node` open; the clock was last read `at` after the start."""
         self.current, self.owner, self.stamp, self.ended = node, node, START + at, False
 
     def chunks(self):
-        flags = (self.number == 1) | self.ended << 1
+        flags = (self.number == 1) | self.ended << 1 | (self.cpu is not None) << 3
         state = self.writer.pack(
-            "2I3Qq4I4Q64s", self.current, self.owner, self.stamp, 0, self.overhead * FINE, 0,
+            "2I3Qq4I4Q64sQ", self.current, self.owner, self.stamp, 0, self.overhead * FINE, 0,
             0, len(self.nodes), flags, self.host, self.thread_id, 1, START,
-            self.writer.wall if self.ended else 0, self.name.encode())
+            self.writer.wall if self.ended else 0, self.name.encode(), self.cpu or 0)
         return b"".join(
             self.writer.chunk(kind, b"".join(records), size, len(records), self.number)
             for kind, records, size in ((TREE, [state], len(state)), (CACHE, self.entries, 32),
@@ -102,7 +103,7 @@ class Writer:
         body = b"".join([
             self.chunk(COMMAND, path, count=len(path)), self.chunk(MODULE, module + path, 64, 1, 1),
             *(tree.chunks() for tree in self.trees),
-            self.chunk(SAMPLES, b"".join(self.samples), 40, len(self.samples)), self.extra,
+            self.chunk(SAMPLES, b"".join(self.samples), 56, len(self.samples)), self.extra,
             self.names() if self.is_sealed else b""])
         machine, pointer_bytes = (20, 4) if self.order == ">" else (62, 8)
         return self.pack(

@@ -18,7 +18,8 @@ struct cell cell_mean(struct ct_time time, uint64_t calls)
     return calls ? cell : (struct cell){ 0 };
 }
 
-static struct cell cell_extreme(const struct ct_function *function, uint64_t ns,
+static struct cell cell_extreme(const struct ct_profile *profile,
+                                const struct ct_function *function, uint64_t ns,
                                 enum cell_mark if_partial)
 {
     struct cell cell = cell_ns(ns);
@@ -26,7 +27,7 @@ static struct cell cell_extreme(const struct ct_function *function, uint64_t ns,
                  (function->extremes.is_estimate ? MARK_SAMPLED : 0);
     if (if_partial == MARK_AT_LEAST && function_has_outlier(function))
         cell.marks |= MARK_OUTLIER;
-    return function->calls ? cell : (struct cell){ 0 };
+    return function->calls && !profile->is_cpu_only ? cell : (struct cell){ 0 };
 }
 
 #define READER(name, ...) CELL_READER(read_##name, struct ct_function, __VA_ARGS__)
@@ -41,11 +42,14 @@ READER(calls, cell_count(row->calls))
 READER(self, cell_time(row->self))
 READER(self_share, cell_share(row->self.ns, profile->total_ns))
 READER(self_mean, cell_mean(row->self, row->calls))
+READER(wait, cell_if_waiting_shows(cell_share(row->self.wait_ns, row->self.ns), profile))
+READER(self_wait, cell_if_waiting_shows(cell_ns(row->self.wait_ns), profile))
+READER(total_wait, cell_if_waiting_shows(cell_ns(row->total.wait_ns), profile))
 READER(total, cell_time(row->total))
 READER(total_share, cell_share(row->total.ns, profile->total_ns))
 READER(total_mean, cell_mean(row->total, row->calls))
-READER(shortest, cell_extreme(row, row->extremes.shortest_ns, MARK_AT_MOST))
-READER(longest, cell_extreme(row, row->extremes.longest_ns, MARK_AT_LEAST))
+READER(shortest, cell_extreme(profile, row, row->extremes.shortest_ns, MARK_AT_MOST))
+READER(longest, cell_extreme(profile, row, row->extremes.longest_ns, MARK_AT_LEAST))
 READER(self_sampled, cell_flag(ct_time_is_estimate(row->self)))
 READER(total_sampled, cell_flag(ct_time_is_estimate(row->total)))
 READER(partial, cell_flag(row->extremes.is_partial))
@@ -57,6 +61,9 @@ static const struct column columns[] = {
     { "self", "self_ns", read_self },
     { "self%", "self_percent", read_self_share },
     { "self-avg", "self_avg_ns", read_self_mean },
+    { "wait", "wait_percent", read_wait },
+    { "self-wait", "self_wait_ns", read_self_wait },
+    { "total-wait", "total_wait_ns", read_total_wait },
     { "total", "total_ns", read_total },
     { "total%", "total_percent", read_total_share },
     { "total-avg", "total_avg_ns", read_total_mean },
@@ -75,9 +82,9 @@ static const struct column columns[] = {
 
 #define EVERYTHING                                                                   \
     "id,function,file,line,module,calls,self,self%,self-avg,total,total%,total-avg," \
-    "shortest,longest,self-sampled,total-sampled,partial,aliases"
+    "shortest,longest,self-sampled,total-sampled,partial,aliases,wait,self-wait,total-wait"
 
 const struct column_set function_columns = {
     columns,
-    { "self%,self,total,calls,longest,function,location", EVERYTHING, EVERYTHING },
+    { "self%,self,wait,total,calls,longest,function,location", EVERYTHING, EVERYTHING },
 };

@@ -36,6 +36,7 @@ static void append_reading(GString *command, const struct reading *reading)
     append_options(command, "--focus", reading->focus);
     append_options(command, "--hide", reading->hide);
     append_options(command, "--source-map", reading->source_map);
+    append_option(command, "--clock", reading->clock);
     append_option(command, "--exe", reading->exe);
     append_option(command, "--sysroot", reading->sysroot);
     append_option(command, "--names", reading->names);

@@ -25,8 +25,8 @@ void reading_deinit(struct reading *reading)
                       reading->hide };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
-    char *texts[] = { reading->exe,   reading->sysroot,     reading->sort, reading->columns,
-                      reading->limit, reading->format_name, reading->names };
+    char *texts[] = { reading->exe,   reading->sysroot,     reading->sort,  reading->columns,
+                      reading->limit, reading->format_name, reading->names, reading->clock };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -35,14 +35,17 @@ static struct ct_error *check_options(struct reading *reading)
 {
     static const char *const formats[] = { "text", "csv", "json", NULL };
     static const char *const name_forms[] = { "short", "full", "address", NULL };
-    int format = 0, names = 0;
+    static const char *const clocks[] = { "wall", "cpu", NULL };
+    int format = 0, names = 0, clock = 0;
     struct ct_error *error = options_choose("--format", reading->format_name, formats, &format);
-    if (error || (error = options_choose("--names", reading->names, name_forms, &names)))
+    if (error || (error = options_choose("--names", reading->names, name_forms, &names)) ||
+        (error = options_choose("--clock", reading->clock, clocks, &clock)))
         return error;
     if (reading->limit && !g_ascii_string_to_unsigned(reading->limit, 10, 0, G_MAXUINT, NULL, NULL))
         return ct_fail(CT_FAULT_USAGE, "--limit: '%s' is not a number of rows (0 shows all)",
                        reading->limit);
     reading->format = format;
+    reading->counts_cpu_only = clock;
     reading->screen = screen_of_stdout();
     reading->screen.shows_full_names = names == NAMES_FULL;
     reading->skips_names = names == NAMES_ADDRESS;
@@ -73,6 +76,8 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
           "give this function's own time to its callers", "FUNCTION" },
         { "names", 0, POPT_ARG_STRING, (void *)&reading->names, 0, "short, full or address",
           "FORM" },
+        { "clock", 0, POPT_ARG_STRING, (void *)&reading->clock, 0,
+          "wall, or cpu to leave out waiting", "CLOCK" },
         { "exe", 0, POPT_ARG_STRING, (void *)&reading->exe, 0,
           "the program, if it is not where it ran", "FILE" },
         { "sysroot", 0, POPT_ARG_STRING, (void *)&reading->sysroot, 0,
@@ -176,6 +181,7 @@ struct ct_error *reading_load(struct reading *reading)
         .focus = (const char *const *)reading->focus,
         .hide = (const char *const *)reading->hide,
         .allows_nameless = reading->allows_nameless,
+        .counts_cpu_only = reading->counts_cpu_only,
     };
     if (error || (error = ct_profile_create(&request, &reading->profile)))
         return error;

@@ -10,12 +10,13 @@
 struct reading {
     // As given. `traces` holds the operands.
     GStrv traces, source_map, threads, focus, hide;
-    char *exe, *sysroot, *sort, *columns, *limit, *format_name, *names;
+    char *exe, *sysroot, *sort, *columns, *limit, *format_name, *names, *clock;
     int reverse;
 
     enum table_format format;
     struct screen screen;
     bool skips_names;
+    bool counts_cpu_only;
     bool allows_nameless;     // Set by a command that is of use without names.
     bool has_no_table;        // Set by a command that has no use for --sort, --format and such.
     unsigned candidate_count; // If the newest trace here was taken: how many there are.

@@ -63,6 +63,21 @@ static void describe_traces(const GPtrArray *runs, GPtrArray *pieces)
         ADD(pieces, "%u still running", running);
 }
 
+static void describe_cpu(const GPtrArray *threads, GPtrArray *pieces)
+{
+    uint64_t wall_ns = 0, cpu_ns = 0;
+    for (guint i = 0; i < threads->len; i++) {
+        const struct ct_thread *thread = threads->pdata[i];
+        if (!thread->has_cpu)
+            return;
+        wall_ns += thread->wall_ns;
+        cpu_ns += thread->cpu_ns;
+    }
+    if (wall_ns)
+        ADD(pieces, "CPU %s   waiting %s", units_time(cpu_ns).text,
+            units_time(wall_ns - cpu_ns).text);
+}
+
 static void describe_times(const struct ct_profile *profile, GPtrArray *pieces)
 {
     uint64_t wall_ns = 0, thread_count = 0;
@@ -76,6 +91,7 @@ static void describe_times(const struct ct_profile *profile, GPtrArray *pieces)
         thread_count += ((const struct ct_thread *)profile->threads->pdata[i])->count;
 
     ADD(pieces, "wall %s", units_time(wall_ns).text);
+    describe_cpu(profile->threads, pieces);
     if (thread_count > 1)
         ADD(pieces, "%s threads, %s summed in the functions below", units_count(thread_count).text,
             units_time(profile->total_ns).text);
@@ -120,6 +136,8 @@ void summary_print(const struct reading *reading)
         units_time(profile->profiler_ns).text);
     print_line(screen, pieces, " ");
 
+    if (profile->is_cpu_only)
+        ADD(pieces, "CPU time only");
     describe_filter("only thread", reading->threads, pieces);
     describe_filter("only under", reading->focus, pieces);
     describe_filter("hiding", reading->hide, pieces);
@@ -136,6 +154,9 @@ READER(id, cell_number(row->id))
 READER(process, cell_number(row->run->header.process_id))
 READER(count, cell_count(row->count))
 READER(wall, cell_ns(row->wall_ns))
+READER(cpu, row->has_cpu ? cell_ns(row->cpu_ns) : (struct cell){ 0 })
+READER(wait, row->has_cpu ? cell_ns(row->wall_ns - row->cpu_ns) : (struct cell){ 0 })
+READER(idlest, cell_function(row->idlest))
 READER(total, cell_ns(row->total_ns))
 READER(calls, cell_count(row->calls))
 READER(busiest, cell_function(row->busiest))
@@ -148,6 +169,9 @@ static const struct column columns[] = {
     { "process", "process_id", read_process },
     { "threads", "thread_count", read_count },
     { "wall", "wall_ns", read_wall },
+    { "CPU", "cpu_ns", read_cpu },
+    { "wait", "wait_ns", read_wait },
+    { "waits most in", "idlest", read_idlest },
     { "total", "total_ns", read_total },
     { "calls", "calls", read_calls },
     { "most time in", "busiest", read_busiest },
@@ -156,10 +180,10 @@ static const struct column columns[] = {
     { 0 },
 };
 
-#define EVERYTHING "thread,id,process,threads,wall,total,calls,busiest,ended,stack"
+#define EVERYTHING "thread,id,process,threads,wall,total,calls,busiest,ended,stack,CPU,wait,idlest"
 
 const struct column_set thread_columns = {
-    columns, { "thread,id,wall,total,calls,busiest", EVERYTHING, EVERYTHING }
+    columns, { "thread,id,wall,CPU,wait,total,calls,busiest", EVERYTHING, EVERYTHING }
 };
 
 struct ct_error *summary_print_threads(struct reading *reading)
@@ -173,7 +197,7 @@ struct ct_error *summary_print_threads(struct reading *reading)
 
     SCOPED(table) *table = NULL;
     struct table_order order;
-    const char *pick = has_shared_rows ? "thread,threads,wall,total,calls,busiest" : NULL;
+    const char *pick = has_shared_rows ? "thread,threads,wall,CPU,wait,total,calls,busiest" : NULL;
     struct ct_error *error = table_order_parse(&thread_columns, "total", false, &order);
     if (error || (error = table_create(&thread_columns, TABLE_TEXT, pick, profile, &table)))
         return error;

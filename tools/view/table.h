@@ -132,6 +132,12 @@ static inline struct cell cell_share(uint64_t part, uint64_t whole)
     return (struct cell){ CELL_SHARE, .share = units_ratio(part, whole) };
 }
 
+/** Empty where waiting is not known, or has been left out. */
+static inline struct cell cell_if_waiting_shows(struct cell cell, const struct ct_profile *profile)
+{
+    return profile->knows_waiting && !profile->is_cpu_only ? cell : (struct cell){ 0 };
+}
+
 static inline struct cell cell_flag(bool is_set)
 {
     return (struct cell){ CELL_FLAG, .number = is_set };

@@ -27,7 +27,7 @@ struct shown_column {
     const char *title;
     char **texts; // By row.
     size_t width;
-    bool is_left, has_names, has_locations, is_dropped;
+    bool is_left, has_cells, has_names, has_locations, is_dropped;
 };
 
 struct layout {
@@ -118,21 +118,26 @@ static void render(const struct layout *layout, guint position, size_t width,
         column->texts[row] = marked_text(layout, cell, width);
         size_t cell_width = screen_width_of(column->texts[row]);
         column->width = MAX(column->width, cell_width);
+        column->has_cells |= cell.kind != CELL_EMPTY;
         column->is_left |= cell.kind >= CELL_TEXT;
-        column->has_names |= cell.kind == CELL_FUNCTION;
         column->has_locations |= cell.kind == CELL_LOCATION;
+        column->has_names |= cell.kind == CELL_FUNCTION;
     }
 }
 
 static void fit(const struct layout *layout, struct shown_column *columns, guint count)
 {
     size_t width = 0, room = layout->screen->width + GAP;
-    for (guint i = 0; i < count; i++)
-        width += columns[i].width + GAP;
+    // What the trace cannot know gets no column.
+    for (guint i = 0; i < count; i++) {
+        columns[i].is_dropped = !columns[i].has_cells && layout->table->rows->len;
+        width += columns[i].is_dropped ? 0 : columns[i].width + GAP;
+    }
     for (guint i = 0; !layout->table->is_picked && i < count; i++) {
-        bool is_spare = strcmp(columns[i].title, "location") == 0;
-        columns[i].is_dropped = is_spare && (width > room || !columns[i].has_locations);
-        width -= columns[i].is_dropped ? columns[i].width + GAP : 0;
+        if (width > room && !columns[i].is_dropped && strcmp(columns[i].title, "location") == 0) {
+            columns[i].is_dropped = true;
+            width -= columns[i].width + GAP;
+        }
     }
     for (guint i = 0; i < count && width > room; i++) {
         if (!columns[i].has_names)

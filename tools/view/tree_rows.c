@@ -52,7 +52,7 @@ static void add_pathless_bud(GPtrArray *buds, struct branch *above, uint64_t ns,
     if (ns == 0 && calls == 0)
         return;
     struct tree_row *row = &add_bud(buds, above, NULL)->row;
-    row->self = row->total = (struct ct_time){ ns, 0 };
+    row->self = row->total = (struct ct_time){ .ns = ns };
     row->calls = calls;
 }
 

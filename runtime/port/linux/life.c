@@ -102,9 +102,12 @@ static void finish_trace(void)
     if (header->ending == CT_ENDING_NONE)
         header->ending = CT_ENDING_FINISHED;
     clock_measure_rate();
-    for (struct ct_task *task = ct_process->tasks; task; task = task->next)
-        if (!(task->tree->flags & CT_TREE_ENDED))
+    for (struct ct_task *task = ct_process->tasks; task; task = task->next) {
+        if (!(task->tree->flags & CT_TREE_ENDED)) {
             thread_refresh_name(task);
+            cpu_time_settle(task);
+        }
+    }
     trace_file_finish(header->ending == CT_ENDING_EXIT);
     warn_for_ticker();
     ct_port_unlock();

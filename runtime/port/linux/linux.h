@@ -26,6 +26,7 @@ struct ct_port_thread {
     pthread_t handle;
     unsigned destructor_rounds;
     struct ct_task *next_ending;
+    struct thread_watch *watch; // Stays with the task. NULL if memory ran out.
 };
 
 #include "core/task.h"
@@ -83,11 +84,22 @@ struct ending_key {
     pthread_key_t guard_after;
 };
 
+/** What the ticker knows of one thread. Times are readings of the thread's CPU clock. */
+struct thread_watch {
+    int id;
+    struct ct_format_tree *tree;
+    uint64_t origin_ns; // At which the tree's `cpu_ns` would be 0.
+    uint64_t seen_ns;
+    uint64_t placed_ns; // Up to here it is in samples.
+    unsigned unplaced_looks;
+};
+
 struct ticker_thread {
     int id; // The kernel clears it when the thread ends.
     int stop;
     int allowed_in; // The process that may have a ticker.
     unsigned holds;
+    bool may_open_files; // It has a table of descriptors to itself.
     void *stack;
     const void *copy; // Whose code it runs.
 };
@@ -149,6 +161,10 @@ static union {
 
 /** Reads the start of a file, and ends it with NUL. Returns its length; 0 on failure. */
 CT_LOCAL size_t read_small_file(const char *path, char *buffer, size_t capacity);
+/** The same, for a file in a thread's folder under /proc. */
+CT_LOCAL size_t read_thread_file(int thread_id, const char *name, char *buffer, size_t capacity);
+/** Where a field of such a "stat" file starts. They count from 1, and this must be 3 or more. */
+CT_LOCAL const char *stat_field(const char *stat, int number);
 
 // memory.c
 
@@ -170,6 +186,23 @@ CT_LOCAL void clock_measure_rate(void);
 /** The state of a copy that is loaded or, if `even_unloaded`, that was. NULL if there is none. */
 CT_LOCAL struct shared *shared_find(bool even_unloaded);
 CT_LOCAL struct shared *shared_create(bool findable_when_unloaded);
+
+// cpu_time.c
+
+enum cpu_clock {
+    CPU_CLOCK_TICKED, // User and system time, as the scheduler's ticks found them.
+    CPU_CLOCK_USER,
+    CPU_CLOCK_EXACT,
+};
+
+CT_LOCAL int cpu_clock_of(int thread_id, enum cpu_clock kind);
+CT_LOCAL struct thread_watch *watch_of(const struct ct_task *task);
+/** Under the lock. The task has a new thread, whose CPU time counts from now or `since_birth`. */
+CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth);
+/** Under the lock. The thread or the program is ending. */
+CT_LOCAL void cpu_time_settle(const struct ct_task *task);
+CT_LOCAL uint64_t glimpse_ns(const struct ct_glimpse *glimpse);
+CT_LOCAL ct_observer cpu_time_observe;
 
 // ending_key.c
 

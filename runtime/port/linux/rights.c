@@ -18,11 +18,7 @@ static long read_restrictions(int thread_id)
     static const char *const fields[] = { "\nNoNewPrivs:\t", "\nSeccomp:\t",
                                           "\nSeccomp_filters:\t" };
     char status[4096];
-    struct text path = text_in(status, sizeof status);
-    text_add(&path, "/proc/self/task/");
-    text_add_number(&path, (uint64_t)thread_id);
-    text_add(&path, "/status");
-    read_small_file(path.bytes, status, sizeof status);
+    read_thread_file(thread_id, "status", status, sizeof status);
 
     long sum = 0;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {

@@ -13,6 +13,7 @@
 
 #include "port/linux/clock.c"
 #include "port/linux/copies.c"
+#include "port/linux/cpu_time.c"
 #include "port/linux/ending_key.c"
 #include "port/linux/life.c"
 #include "port/linux/memory.c"

@@ -61,12 +61,7 @@ CT_LOCAL void thread_refresh_name(struct ct_task *task)
     if (task->port.id == KERNEL(SYS_gettid)) {
         KERNEL(SYS_prctl, PR_GET_NAME, name);
     } else {
-        char buffer[48];
-        struct text path = text_in(buffer, sizeof buffer);
-        text_add(&path, "/proc/self/task/");
-        text_add_number(&path, (uint64_t)task->port.id);
-        text_add(&path, "/comm");
-        size_t length = read_small_file(path.bytes, name, sizeof name);
+        size_t length = read_thread_file(task->port.id, "comm", name, sizeof name);
         name[length ? length - 1 : 0] = '\0';
     }
     if (name[0])
@@ -82,6 +77,7 @@ static void on_thread_end(void *value)
     if (!shared->unforked->alive || task->generation != ct_process->generation)
         return;
     ct_port_lock();
+    cpu_time_settle(task);
     // A thread that got its task during a round sees fewer of them, so it is listed in its first.
     if (++task->port.destructor_rounds == 1) {
         ct_task_end_calls(task);
@@ -148,7 +144,9 @@ static struct ct_task *attach_thread(void)
     task = ct_task_begin((uint64_t)self);
     if (!task)
         return NULL;
-    task->port = (struct ct_port_thread){ .id = self, .handle = pthread_self() };
+    task->port =
+        (struct ct_port_thread){ .id = self, .handle = pthread_self(), .watch = task->port.watch };
+    cpu_time_begin(task, parents != NULL);
     if (self == shared->process_id)
         task->tree->flags |= CT_TREE_MAIN;
     thread_refresh_name(task);

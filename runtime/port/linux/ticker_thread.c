@@ -40,16 +40,6 @@ static bool leave_file_table(void)
     return true;
 }
 
-static long stat_field(const char *stat, int number)
-{
-    const char *field = stat + ct_length(stat);
-    while (field > stat && field[-1] != ')')
-        field--;
-    for (int at = 2; *field && at < number; field++)
-        at += *field == ' ';
-    return *field == 'Z' ? -1 : text_number(field);
-}
-
 /** A program whose last thread left by the plain exit call would otherwise live on in this one. */
 static void exit_if_alone(void)
 {
@@ -61,9 +51,9 @@ static void exit_if_alone(void)
     if (shared->under_qemu) // It makes this file up, and crashes if the main thread has left.
         return;
     char stat[1024];
-    if (read_small_file("/proc/self/stat", stat, sizeof stat) && stat_field(stat, STATE) < 0 &&
-        stat_field(stat, THREAD_COUNT) == 2)
-        KERNEL(SYS_exit, stat_field(stat, EXIT_CODE) >> 8);
+    if (read_small_file("/proc/self/stat", stat, sizeof stat) && *stat_field(stat, STATE) == 'Z' &&
+        text_number(stat_field(stat, THREAD_COUNT)) == 2)
+        KERNEL(SYS_exit, text_number(stat_field(stat, EXIT_CODE)) >> 8);
 }
 
 /** Returns the task to go on from. */
@@ -116,7 +106,7 @@ static int run_ticker(void *unused)
     (void)unused;
     KERNEL(SYS_prctl, PR_SET_NAME, "calltick");
     KERNEL(SYS_prctl, PR_SET_TIMERSLACK, 1000);
-    bool may_open_files = leave_file_table();
+    bool may_open_files = shared->ticker.may_open_files = leave_file_table();
     struct rights own;
     rights_read(&own, may_open_files);
 
@@ -131,7 +121,7 @@ static int run_ticker(void *unused)
         KERNEL(SYS_futex, &shared->ticker.stop, FUTEX_WAIT_ANY, 0, &sleep);
 
         uint64_t woke = kernel_clock_ns(CLOCK_MONOTONIC);
-        if (ct_ticker_look(clock_ticks_for_ticker()))
+        if (ct_ticker_look_with(clock_ticks_for_ticker(), cpu_time_observe))
             moved = woke;
         now = kernel_clock_ns(CLOCK_MONOTONIC);
         // The first looks at a node take long, so only a lasting cost slows the ticker down.

@@ -1,0 +1,99 @@
+// Tells computing from waiting. A thread's CPU clock says how much it has computed, and the ticker
+// gives that to the places where it finds the thread able to run.
+#include "port/linux/linux.h"
+
+CT_LOCAL int cpu_clock_of(int thread_id, enum cpu_clock kind)
+{
+    enum {
+        PER_THREAD = 4
+    };
+    return (int)(~(unsigned)thread_id << 3 | PER_THREAD | kind);
+}
+
+/** 0 if the thread is gone. */
+static uint64_t read_cpu_ns(const struct thread_watch *watch)
+{
+    return kernel_clock_ns(cpu_clock_of(watch->id, CPU_CLOCK_EXACT));
+}
+
+CT_LOCAL struct thread_watch *watch_of(const struct ct_task *task)
+{
+    while (task->host)
+        task = task->host;
+    return CT_PEEK(task->port.watch);
+}
+
+CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth)
+{
+    struct thread_watch *watch = task->port.watch ? task->port.watch : ct_heap_take(sizeof *watch);
+    if (!watch)
+        return;
+    watch->id = task->port.id;
+    watch->tree = task->tree;
+    uint64_t cpu_ns = read_cpu_ns(watch);
+    watch->seen_ns = watch->placed_ns = since_birth ? 0 : cpu_ns;
+    watch->origin_ns = watch->seen_ns - task->tree->cpu_ns;
+    task->tree->flags &= ~(uint32_t)CT_TREE_CPU_FINAL;
+    task->tree->flags |= cpu_ns ? CT_TREE_HAS_CPU : 0;
+    ct_cpu_fence();
+    task->port.watch = watch;
+}
+
+static void store_cpu_time(const struct thread_watch *watch, uint64_t cpu_ns)
+{
+    if (cpu_ns && cpu_ns - watch->origin_ns > watch->tree->cpu_ns)
+        watch->tree->cpu_ns = cpu_ns - watch->origin_ns;
+}
+
+CT_LOCAL void cpu_time_settle(const struct ct_task *task)
+{
+    const struct thread_watch *watch = watch_of(task);
+    uint64_t cpu_ns = watch ? read_cpu_ns(watch) : 0;
+    if (cpu_ns) {
+        store_cpu_time(watch, cpu_ns);
+        watch->tree->flags |= CT_TREE_CPU_FINAL;
+    }
+}
+
+/** Whether this is a place where the thread computes, and not one where it sleeps. */
+static bool is_computing(const struct thread_watch *watch, const struct ct_glimpse *glimpse,
+                         uint64_t gained_ns)
+{
+    if (glimpse->in_hook || read_cpu_ns(watch) != watch->seen_ns)
+        return true;
+    char stat[64];
+    if (shared->ticker.may_open_files && read_thread_file(watch->id, "stat", stat, sizeof stat) &&
+        *stat_field(stat, 3) != 'R') {
+        *glimpse->has_slept = true;
+        return false;
+    }
+    // It lacks a CPU: that was taken from it, perhaps by the ticker, or it has only just woken.
+    return !*glimpse->has_slept || gained_ns > glimpse_ns(glimpse) / 8 * 7;
+}
+
+CT_LOCAL uint64_t glimpse_ns(const struct ct_glimpse *glimpse)
+{
+    uint64_t ticks_per_ms = shared->ticks_per_second / 1000 + 1;
+    return (glimpse->elapsed >> CT_FINE_BITS) * 1000000 / ticks_per_ms;
+}
+
+CT_LOCAL void cpu_time_observe(const struct ct_glimpse *glimpse)
+{
+    enum {
+        MOST_UNPLACED_LOOKS = 64 // A thread that is never caught computing does it where it sleeps.
+    };
+    struct thread_watch *watch = watch_of(glimpse->task);
+    uint64_t cpu_ns = watch ? read_cpu_ns(watch) : 0;
+    if (!watch || cpu_ns <= watch->seen_ns)
+        return;
+    uint64_t gained_ns = cpu_ns - watch->seen_ns;
+    watch->seen_ns = cpu_ns;
+    store_cpu_time(watch, cpu_ns);
+
+    if (is_computing(watch, glimpse, gained_ns) || ++watch->unplaced_looks == MOST_UNPLACED_LOOKS) {
+        struct ct_format_sample *sample = glimpse->sample;
+        *(glimpse->in_hook ? &sample->hooks_cpu_ns : &sample->cpu_ns) += cpu_ns - watch->placed_ns;
+        watch->placed_ns = cpu_ns;
+        watch->unplaced_looks = 0;
+    }
+}
