@@ -180,6 +180,16 @@ CT_APART void enter_timed(CT_CALL_PARAMETERS, struct ct_task *task, const ct_ent
     push(task, task->tree, frame, id);
 }
 
+CT_APART void enter_pathless(CT_CALL_PARAMETERS, struct ct_task *task, const ct_entry *entry)
+{
+    struct ct_frame *top = task->stack.top;
+    if (CT_LIKELY(entry->distance == ((uint32_t)(top->sp - sp) | CT_ENTRY_PATHLESS) &&
+                  ct_pathless_is_counted(top) && ct_process->ticking))
+        open_pathless_call(task, fill_frame(top + 1, CT_CALL_ARGUMENTS), entry);
+    else
+        enter_unusual(CT_CALL_ARGUMENTS, task);
+}
+
 /** `current` is the tree's, and is not marked. */
 CT_INLINE void enter(CT_CALL_PARAMETERS, struct ct_task *task, struct ct_format_tree *tree,
                      uint32_t current)
@@ -196,7 +206,7 @@ CT_INLINE void enter(CT_CALL_PARAMETERS, struct ct_task *task, struct ct_format_
         if (CT_LIKELY(entry->distance == (distance | CT_ENTRY_TIMED)))
             enter_timed(CT_CALL_ARGUMENTS, task, entry);
         else
-            enter_unusual(CT_CALL_ARGUMENTS, task);
+            enter_pathless(CT_CALL_ARGUMENTS, task, entry);
     } else {
         entry->calls++;
         struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
