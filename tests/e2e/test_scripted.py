@@ -1,0 +1,135 @@
+"""The runtime's core and the reader together, on a clock that the test controls."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import harness
+from harness import Trace
+
+A, B, C = 0x1000, 0x1010, 0x1020
+
+
+@pytest.fixture(params=["gcc", "powerpc"])
+def play(request, build_once, tmp_path):
+    program = build_once("scripted_port.c", toolchain=request.param, profiled=False,
+                         flags=["-O1", f"-I{harness.ROOT}/runtime"])
+
+    def trace_of(script, timing="exact", rate=10**9, first_tick=1, costs=(0, 0), paths=""):
+        """`costs` are in 64ths of a tick."""
+        program.run("played", rate, first_tick, *costs, cwd=tmp_path,
+                    input="".join(f"{step} {number}\n" for step, number in script),
+                    env={"CALLTICK_TIMING": timing, "CALLTICK_PATHS": paths})
+        return Trace(tmp_path / "played", "--names", "address")
+    return trace_of
+
+
+def call(function, *body):
+    """A number in the body is time spent; a list is a call."""
+    steps = [[("+", part), ("!", 0)] if isinstance(part, int) else part for part in body]
+    return [(">", function), *(step for part in steps for step in part), ("<", function)]
+
+
+def figures(trace, *keys):
+    return {int(name, 16): tuple(row[key] for key in keys or ("calls", "self_ns", "total_ns"))
+            for name, row in trace.functions.items()}
+
+
+def edges(trace):
+    return {(int(edge["caller"], 16), int(edge["callee"], 16)): (edge["calls"], edge["total_ns"])
+            for edge in trace.json("graph")["edges"]}
+
+
+def test_self_time_excludes_callees(play):
+    trace = play(call(A, 30, call(B, 40), 10, call(B, 5), 20))
+    assert figures(trace) == {A: (1, 60, 105), B: (2, 45, 45)}
+    assert figures(trace, "shortest_ns", "longest_ns") == {A: (105, 105), B: (5, 40)}
+
+
+def test_recursion_through_another_function_keeps_its_callees_in_both_totals(play):
+    trace = play(call(A, 1, call(B, 2, call(A, 4, call(C, 8)))))
+    assert figures(trace) == {A: (2, 5, 15), B: (1, 2, 14), C: (1, 8, 8)}
+    assert edges(trace) == {(A, B): (1, 14), (B, A): (1, 0), (A, C): (1, 8)}
+
+
+def test_the_cost_of_hooks_is_taken_out_in_fractions_of_a_tick(play):
+    # At 25 MHz a tick is 40 ns. The hooks take a quarter inside each call and a half around it.
+    body = [step for ticks in (0, 1, 0, 1) * 250 for step in [*call(B, ticks), ("+", 1)]]
+    trace = play(call(A, body), rate=25 * 10**6, costs=(16, 32))
+    assert figures(trace)[B] == (1000, 10000, 10000)
+    assert figures(trace)[A][1] == pytest.approx(20000, abs=60)
+
+
+def test_a_call_outlasts_the_low_word_of_a_fast_timebase(play):
+    trace = play(call(A, call(B, 5 * 1150 * 10**6)), rate=1150 * 10**6, first_tick=2**32 - 7)
+    assert figures(trace) == {A: (1, 0, 5 * 10**9), B: (1, 5 * 10**9, 5 * 10**9)}
+
+
+def test_a_hot_tiny_path_stops_reading_the_clock_until_it_turns_slow(play):
+    trace = play(call(A, call(B, 10) * 1000, call(C, 5000) * 1000), timing="auto")
+    assert figures(trace, "calls", "self_ns", "self_sampled") == {
+        A: (1, 0, False), B: (1000, 10000, True), C: (1000, 5000000, False)}
+
+    # The ticker sees the first slow call. It does not look during the second, so that was timed.
+    unwatched = [(">", B), ("+", 77777777), ("<", B)]
+    trace = play(call(A, call(B, 10) * 1000, call(B, 10**6), unwatched), timing="auto")
+    assert figures(trace, "self_ns", "longest_ns")[B] == (10000 + 10**6 + 77777777, 77777777)
+
+
+class Simulator:
+    """Plays a random program, and works out its profile in the plainest way."""
+
+    def __init__(self, seed):
+        self.pick = random.Random(seed)
+        self.functions = [0x1000 + 16 * i for i in range(self.pick.choice([2, 3, 5, 12]))]
+        self.script, self.stack = [], []
+        self.calls, self.own, self.total = Counter(), Counter(), Counter()
+        self.edge_calls, self.edge_total = Counter(), Counter()
+        deepest = self.pick.choice([4, 9, 40])
+        for _ in range(6000):
+            self.step(deepest)
+
+    def step(self, deepest):
+        chance = self.pick.random()
+        if len(self.stack) > 2 and chance < 0.01:
+            del self.stack[self.pick.randrange(1, len(self.stack)):]
+            self.script.append(("j", len(self.stack)))
+            self.enter()
+        elif not self.stack or (chance < 0.53 and len(self.stack) < deepest):
+            self.enter()
+        else:
+            self.script.append(("<", self.stack.pop()))
+        self.spend(self.pick.choice([0, 1, 7, 20]) if self.pick.random() < 0.999 else 10**6)
+
+    def enter(self):
+        function = self.pick.choice(self.functions)
+        self.calls[function] += 1
+        if self.stack:
+            self.edge_calls[self.stack[-1], function] += 1
+        self.stack.append(function)
+        self.script.append((">", function))
+
+    def spend(self, ticks):
+        self.script += [("+", ticks), ("!", 0)]
+        if self.stack:
+            self.own[self.stack[-1]] += ticks
+        for function in set(self.stack):
+            self.total[function] += ticks
+            outermost = self.stack.index(function)
+            if outermost:
+                self.edge_total[self.stack[outermost - 1], function] += ticks
+
+
+@pytest.mark.parametrize("timing", ["exact", "auto"])
+@pytest.mark.parametrize("paths", ["", "32"], ids=["whole", "past-the-budget"])
+def test_random_programs_match_a_naive_simulator(play, timing, paths):
+    for seed in range(6):
+        truth = Simulator(seed)
+        trace = play(truth.script, timing=timing, paths=paths)
+        assert figures(trace) == {
+            function: (calls, truth.own[function], truth.total[function])
+            for function, calls in truth.calls.items()}, f"seed {seed}"
+        assert edges(trace) == {
+            edge: (calls, truth.edge_total[edge])
+            for edge, calls in truth.edge_calls.items()}, f"seed {seed}"

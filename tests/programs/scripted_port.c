@@ -1,0 +1,155 @@
+// The runtime's core on a port whose clock, stack and ticker follow a script on standard input:
+//   > FUNCTION    enter          < FUNCTION    return          j DEPTH    longjmp, unseen
+//   + TICKS       time passes    ! 0           the ticker looks
+// usage: scripted_port TRACE TICKS_PER_SECOND FIRST_TICK INSIDE_COST OUTSIDE_COST
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cpu/cpu.h"
+
+enum {
+    FRAME_BYTES = 64,
+    STACK_TOP = 0x40000000,
+    TRACE_BYTES = 64 << 20,
+};
+
+static uint64_t clock_now;
+static uintptr_t stack_pointer = STACK_TOP;
+
+#define CT_PUBLIC
+#define CT_CALLER_SP() stack_pointer
+
+struct ct_port_thread {
+    int unused;
+};
+
+#include "core/core.c" // NOLINT(bugprone-suspicious-include)
+
+static struct ct_task *the_task;
+static _Alignas(128) char trace[TRACE_BYTES];
+static size_t trace_bytes;
+
+CT_INLINE bool ct_port_is_first_task(void)
+{
+    return false;
+}
+
+CT_INLINE struct ct_task *ct_port_task(void)
+{
+    return the_task;
+}
+
+CT_INLINE uint64_t ct_port_ticks(void)
+{
+    return clock_now;
+}
+
+CT_LOCAL struct ct_task *ct_port_find_task(void)
+{
+    return the_task;
+}
+
+CT_LOCAL void ct_port_lock(void)
+{
+}
+
+CT_LOCAL void ct_port_unlock(void)
+{
+}
+
+CT_LOCAL void *ct_port_reserve(size_t size_bytes)
+{
+    return memset(aligned_alloc(128, ct_round_up(size_bytes, 128)), 0, size_bytes);
+}
+
+CT_LOCAL void ct_port_release(void *memory, size_t size_bytes)
+{
+    (void)size_bytes;
+    free(memory);
+}
+
+CT_LOCAL void *ct_port_extend_trace(size_t size_bytes)
+{
+    trace_bytes += size_bytes;
+    return trace_bytes <= sizeof trace ? trace + trace_bytes - size_bytes : NULL;
+}
+
+CT_LOCAL void ct_port_save(void)
+{
+}
+
+CT_LOCAL bool ct_port_start_ticker(void)
+{
+    return ct_process->ticking;
+}
+
+CT_LOCAL void ct_port_find_module(uintptr_t address)
+{
+    (void)address;
+}
+
+CT_LOCAL bool ct_port_in_signal_stack(uintptr_t sp)
+{
+    (void)sp;
+    return false;
+}
+
+CT_LOCAL uintptr_t ct_port_caller_sp(uintptr_t sp, uintptr_t call_site)
+{
+    (void)call_site;
+    return sp + FRAME_BYTES;
+}
+
+CT_LOCAL void ct_port_warn(const char *message)
+{
+    fprintf(stderr, "%s\n", message);
+}
+
+static const char *variable(const char *name)
+{
+    return getenv(name);
+}
+
+static void obey(char step, uint64_t number)
+{
+    static uintptr_t call_site;
+    if (step == '>') {
+        stack_pointer -= FRAME_BYTES;
+        ct_hook_enter((void *)(uintptr_t)number, (void *)++call_site);
+    } else if (step == '<') {
+        ct_hook_exit((void *)(uintptr_t)number, NULL);
+        stack_pointer += FRAME_BYTES;
+    } else if (step == 'j') {
+        stack_pointer = STACK_TOP - (uintptr_t)number * FRAME_BYTES;
+    } else if (step == '+') {
+        clock_now += number;
+    } else if (ct_process->ticking) {
+        ct_ticker_look(clock_now);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static struct ct_process process;
+    if (argc != 6)
+        return 2;
+    ct_process = &process;
+    ct_settings_read(variable);
+    clock_now = strtoull(argv[3], NULL, 0);
+    process.costs.timed_inside = (uint32_t)strtoul(argv[4], NULL, 0);
+    process.costs.timed_outside = (uint32_t)strtoul(argv[5], NULL, 0);
+    ct_process_begin(clock_now, "scripted", sizeof "scripted");
+    ct_process_set_rate(strtoull(argv[2], NULL, 0));
+    ct_ticker_set_running(process.settings.timing == CT_TIMING_AUTO);
+    the_task = ct_task_begin(1);
+
+    for (char line[64]; fgets(line, sizeof line, stdin);)
+        obey(line[0], strtoull(line + 1, NULL, 0));
+
+    process.header->last_ticks = clock_now;
+    process.header->ending = CT_ENDING_EXIT;
+    FILE *file = fopen(argv[1], "wb");
+    return !file || !fwrite(trace, (size_t)process.header->used_bytes, 1, file) || fclose(file);
+}
