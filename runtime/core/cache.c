@@ -159,13 +159,17 @@ CT_LOCAL void ct_cache_remember(struct ct_task *task, uint32_t seed, uint32_t di
         evict(task, buddy);
 
     bool loses_entry = false;
-    uint32_t other_seed = home->private_caller_seed;
+    uint32_t forgettings = CT_PEEK(task->forgettings);
+    uint32_t other_seed = CT_PEEK(home->private_caller_seed);
     if (home->node && other_seed != NO_SEED && !holds(home, node, distance)) {
         ct_node *other = ct_task_node(task, home->node);
         loses_entry = buddy->node;
         evict(task, buddy);
         evict(task, home);
         fill(buddy, other_seed, home->distance & ~(uint32_t)CT_ENTRY_FORMS, other);
+        // Another thread may have struck the entry out while it was on the move.
+        if (forgettings != CT_PEEK(task->forgettings))
+            buddy->private_caller_seed = NO_SEED;
     }
     evict(task, home);
     fill(home, seed, distance, node);
@@ -206,6 +210,10 @@ CT_LOCAL void ct_cache_set_counted(struct ct_task *task, ct_node *node, bool cou
 CT_LOCAL void ct_cache_forget(struct ct_task *task)
 {
     const struct ct_cache cache = peek_cache(task);
-    for (uint32_t i = 0; i < entry_count(&cache); i++)
-        CT_POKE(cache.entries[i].private_caller_seed, NO_SEED);
+    // A move that ends before the count changes is caught by the second pass.
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < entry_count(&cache); i++)
+            CT_POKE(cache.entries[i].private_caller_seed, NO_SEED);
+        __sync_fetch_and_add(&task->forgettings, 1);
+    }
 }

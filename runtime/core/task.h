@@ -80,6 +80,7 @@ struct ct_task {
     uint32_t timed_inside;
     uint32_t timed_outside;
 
+    uint32_t forgettings;
     uint32_t evictions;
     uint64_t evictions_since;
     ct_node *root;

@@ -101,11 +101,20 @@ static int step_down(bool allow_successor)
     return 0;
 }
 
+/** At a real-time program's own priority, the ticker would never get to interrupt it. */
+static void outrank_program(void)
+{
+    int priority = 0;
+    if (KERNEL(SYS_sched_getparam, 0, &priority) == 0 && priority++)
+        KERNEL(SYS_sched_setparam, 0, &priority);
+}
+
 static int run_ticker(void *unused)
 {
     (void)unused;
     KERNEL(SYS_prctl, PR_SET_NAME, "calltick");
     KERNEL(SYS_prctl, PR_SET_TIMERSLACK, 1000);
+    outrank_program();
     bool may_open_files = shared->ticker.may_open_files = leave_file_table();
     struct rights own;
     rights_read(&own, may_open_files);
