@@ -5,6 +5,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(calltick
     command.c
+    diff.c
     flag.c
     flag_cache.c
     flag_compiler.c
@@ -22,6 +23,7 @@ add_executable(calltick
     seal.c
     symbolize.c
     tree.c
+    view/comparison.c
     view/function_columns.c
     view/hints.c
     view/names.c

@@ -24,6 +24,8 @@ static const struct command commands[] = {
       "calltick graph parse", graph_run },
     { "tree", "[TRACE...]", "Show the call tree, top-down or inverted", "calltick tree --inverted",
       tree_run },
+    { "diff", "[OLD NEW]", "Show what became slower or faster",
+      "calltick diff --fail-above 5% before.calltick after.calltick", diff_run },
     { "info", "[TRACE...]", "Show what a trace holds and how the run ended",
       "calltick info prog.4121.calltick", info_run },
     { "export", "[TRACE...]", "Write the profile in another tool's format",

@@ -23,6 +23,7 @@ command_run report_run;
 command_run graph_run;
 command_run record_run;
 command_run tree_run;
+command_run diff_run;
 command_run info_run;
 command_run export_run;
 command_run seal_run;

@@ -1,8 +1,11 @@
 add_library(calltick_profile STATIC
+    diff.c
     functions.c
     merge.c
     modules.c
     name_cache.c
+    noise.c
+    pairing.c
     profile.c
     seal.c
     selection.c
@@ -12,4 +15,4 @@ add_library(calltick_profile STATIC
     tree_times.c
     waiting.c
 )
-target_link_libraries(calltick_profile PUBLIC calltick_trace calltick_symbols)
+target_link_libraries(calltick_profile PUBLIC calltick_trace calltick_symbols m)

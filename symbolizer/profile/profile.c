@@ -125,10 +125,12 @@ static struct ct_error *check_names(const struct ct_builder *builder)
 static struct ct_error *select_functions(struct ct_builder *builder)
 {
     const GPtrArray *known = ct_functions_list(builder->profile->store->functions);
-    struct ct_error *error = ct_selection_init(&builder->focus, builder->request->focus, known);
-    return error ? ct_error_about("--focus", error)
-                 : ct_error_about("--hide",
-                                  ct_selection_init(&builder->hide, builder->request->hide, known));
+    struct ct_error *error = ct_selection_init(&builder->focus, builder->request->focus, known,
+                                               builder->request->unmatched);
+    return error
+               ? ct_error_about("--focus", error)
+               : ct_error_about("--hide", ct_selection_init(&builder->hide, builder->request->hide,
+                                                            known, builder->request->unmatched));
 }
 
 static struct ct_error *add_traces(struct ct_builder *builder)

@@ -24,8 +24,9 @@ struct ct_profile_request {
     const char *const *threads;    // Names, patterns with * or ids. Other threads are left out.
     const char *const *focus;      // Only these functions, as roots, and what they call.
     const char *const *hide;       // Their self time goes to their callers; their callees stay.
-    bool allows_nameless;          // Succeed even if no binary can be used.
-    bool counts_cpu_only;          // Leave waiting out of every time.
+    GPtrArray *unmatched; // If not NULL, gets the FUNCTIONs that name none, in place of an error.
+    bool allows_nameless; // Succeed even if no binary can be used.
+    bool counts_cpu_only; // Leave waiting out of every time.
 };
 
 /** Of single calls, in nanoseconds. */

@@ -71,12 +71,17 @@ struct ct_error *ct_profile_find(const struct ct_profile *profile, const char *a
 }
 
 struct ct_error *ct_selection_init(struct ct_selection *selection, const char *const *arguments,
-                                   const GPtrArray *functions)
+                                   const GPtrArray *functions, GPtrArray *unmatched)
 {
     selection->is_selected = g_array_new(FALSE, TRUE, sizeof(bool));
     for (; arguments && *arguments; arguments++) {
         g_autoptr(GPtrArray) found = NULL;
         struct ct_error *error = find_best(functions, *arguments, &found);
+        if (error && unmatched) {
+            ct_error_destroy(error);
+            g_ptr_array_add(unmatched, (void *)*arguments);
+            continue;
+        }
         if (error)
             return error;
         g_array_set_size(selection->is_selected, functions->len);

@@ -10,9 +10,10 @@ struct ct_selection {
     GArray *is_selected; // bool
 };
 
-/** `arguments` is ended by NULL, or is NULL. Each must match one of `functions`. */
+/** `arguments` is ended by NULL, or is NULL. Each must match one of `functions`, or else
+ * is added to `unmatched` if that is not NULL. */
 struct ct_error *ct_selection_init(struct ct_selection *selection, const char *const *arguments,
-                                   const GPtrArray *functions);
+                                   const GPtrArray *functions, GPtrArray *unmatched);
 void ct_selection_deinit(struct ct_selection *selection); // Accepts a zeroed one.
 
 static inline bool ct_selection_has(const struct ct_selection *selection,

@@ -168,12 +168,9 @@ static void warn_of_later_run(const struct ct_run *run)
         command_warn("a later run found this trace's name taken, and wrote %s", printable);
 }
 
-struct ct_error *reading_load(struct reading *reading)
+struct ct_profile_request reading_request(const struct reading *reading, char *const *paths)
 {
-    g_auto(GStrv) paths = NULL;
-    struct ct_error *error =
-        reading_find_traces(reading->traces, &paths, &reading->candidate_count);
-    struct ct_profile_request request = {
+    return (struct ct_profile_request){
         .traces = (const char *const *)paths,
         .search = { reading->exe, reading->sysroot, reading->skips_names },
         .source_map = (const char *const *)reading->source_map,
@@ -183,6 +180,14 @@ struct ct_error *reading_load(struct reading *reading)
         .allows_nameless = reading->allows_nameless,
         .counts_cpu_only = reading->counts_cpu_only,
     };
+}
+
+struct ct_error *reading_load(struct reading *reading)
+{
+    g_auto(GStrv) paths = NULL;
+    struct ct_error *error =
+        reading_find_traces(reading->traces, &paths, &reading->candidate_count);
+    struct ct_profile_request request = reading_request(reading, paths);
     if (error || (error = ct_profile_create(&request, &reading->profile)))
         return error;
 

@@ -35,6 +35,9 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
 /** For `COMMAND [FUNCTION] [TRACE...]`: takes out the operand that is no trace, or gives NULL. */
 char *reading_take_function(struct reading *reading);
 
+/** What the options ask of these traces. It borrows from both. */
+struct ct_profile_request reading_request(const struct reading *reading, char *const *paths);
+
 /** Makes `profile`, and prints its warnings. */
 struct ct_error *reading_load(struct reading *reading);
 

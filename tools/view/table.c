@@ -133,6 +133,8 @@ void table_sort(GPtrArray *rows, const struct table_order *order, const struct c
             continue;
         }
         keys[key_count] = (struct sort_key){ .number = cell.number, .row = rows->pdata[i] };
+        if (cell.kind == CELL_CHANGE)
+            keys[key_count].number -= (uint64_t)INT64_MIN;
         if (cell.kind >= CELL_TEXT) {
             g_ptr_array_add(texts, sort_text(cell));
             keys[key_count].text = texts->pdata[texts->len - 1];

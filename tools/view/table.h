@@ -11,6 +11,7 @@ enum cell_kind {
     CELL_NUMBER, // Shown digit for digit.
     CELL_COUNT,
     CELL_TIME,
+    CELL_CHANGE, // A time with a sign.
     CELL_SHARE,
     CELL_FLAG,
     CELL_TEXT,
@@ -25,6 +26,8 @@ enum cell_mark {
     MARK_AT_MOST = 1 << 2,
     MARK_OUTLIER = 1 << 3,
     MARK_RECURSIVE = 1 << 4,
+    MARK_NOISE = 1 << 5,
+    MARK_ABSENT = 1 << 6,
 };
 
 /** Text is printable, and borrowed from the row. */
@@ -34,6 +37,7 @@ struct cell {
     uint32_t depth; // Of a name in a tree.
     union {
         uint64_t number;
+        int64_t change;
         double share;
         const char *text;
         char *const *list;
@@ -125,6 +129,17 @@ static inline struct cell cell_time(struct ct_time time)
 {
     return (struct cell){ CELL_TIME, ct_time_is_estimate(time) ? MARK_SAMPLED : 0,
                           .number = time.ns };
+}
+
+static inline struct cell cell_change(int64_t ns)
+{
+    return (struct cell){ CELL_CHANGE, .change = ns };
+}
+
+/** Empty, but text shows a dash. */
+static inline struct cell cell_absent(void)
+{
+    return (struct cell){ CELL_EMPTY, .marks = MARK_ABSENT };
 }
 
 static inline struct cell cell_share(uint64_t part, uint64_t whole)

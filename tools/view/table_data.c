@@ -9,6 +9,8 @@ static void append_figure(GString *text, struct cell cell)
 {
     if (cell.kind == CELL_FLAG) {
         g_string_append(text, cell.number ? "true" : "false");
+    } else if (cell.kind == CELL_CHANGE && cell.change < 0) {
+        stream_number(g_string_append_c(text, '-'), -cell.number);
     } else if (cell.kind == CELL_SHARE) {
         uint64_t hundredths = ct_whole_ns(cell.share * 1e4);
         stream_number(text, hundredths / 100);

@@ -20,6 +20,7 @@ static const struct {
     { MARK_AT_MOST, "<", "", "< at most" },
     { MARK_SAMPLED, "~", "", "~ sampled" },
     { MARK_OUTLIER, "", "!", "! one call far above the rest" },
+    { MARK_NOISE, "? ", "", "? within the noise" },
     { MARK_RECURSIVE, "", " *", "* recursive: its time is also in an outer call's" },
 };
 
@@ -46,6 +47,11 @@ static char *plain_text(const struct layout *layout, struct cell cell, size_t na
         return g_strdup(units_count(cell.number).text);
     case CELL_TIME:
         return g_strdup(units_time(cell.number).text);
+    case CELL_CHANGE:
+        return g_strconcat(cell.change < 0 ? "-"
+                           : cell.change   ? "+"
+                                           : "",
+                           units_time((uint64_t)ABS(cell.change)).text, NULL);
     case CELL_SHARE:
         return g_strdup(units_share(cell.share).text);
     case CELL_FLAG:
@@ -63,7 +69,7 @@ static char *plain_text(const struct layout *layout, struct cell cell, size_t na
         return fits ? g_strdup(name) : ct_name_elide(name, name_width);
     }
     default:
-        return g_strdup("");
+        return g_strdup(cell.marks & MARK_ABSENT ? "-" : "");
     }
 }
 

@@ -1,0 +1,272 @@
+#include "profile/diff.h"
+
+#include "base/large.h"
+#include "profile/noise.h"
+#include "profile/pairing.h"
+
+/** Sums of the squares of each run's times. */
+struct squares {
+    double self;
+    double total;
+};
+
+struct side {
+    struct ct_profile_request request;
+    GPtrArray *unmatched; // The filters' arguments that name nothing here.
+    struct squares *by_id;
+    double whole_squares;
+};
+
+static void side_deinit(struct side *side)
+{
+    g_ptr_array_unref(side->unmatched);
+    g_free(side->by_id);
+}
+
+/** NULL if it left no trace here. Process ids recur, so times must fit as well. */
+static const struct ct_run *parent_of(const struct ct_run *run, GHashTable *by_process)
+{
+    const struct ct_run *parent = NULL;
+    const GPtrArray *holders = g_hash_table_lookup(by_process, &run->header.parent_id);
+    for (guint i = 0; holders && run->header.parent_id && i < holders->len; i++) {
+        const struct ct_run *holder = holders->pdata[i];
+        if (holder->header.start_unix_ns < run->header.start_unix_ns &&
+            (!parent || holder->header.start_unix_ns > parent->header.start_unix_ns))
+            parent = holder;
+    }
+    return parent;
+}
+
+/** Founder -> the paths of its trace and its descendants'. */
+static GHashTable *group_runs(const GPtrArray *traces)
+{
+    GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
+    g_autoptr(GHashTable) by_process =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, unref);
+    for (guint i = 0; i < traces->len; i++) {
+        struct ct_run *run = traces->pdata[i];
+        if (!g_hash_table_contains(by_process, &run->header.process_id))
+            g_hash_table_insert(by_process, &run->header.process_id, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_process, &run->header.process_id), run);
+    }
+    GHashTable *groups = g_hash_table_new_full(NULL, NULL, NULL, unref);
+    for (guint i = 0; i < traces->len; i++) {
+        const struct ct_run *run = traces->pdata[i], *founder = run;
+        for (const struct ct_run *parent; (parent = parent_of(founder, by_process));)
+            founder = parent;
+        if (!g_hash_table_contains(groups, founder))
+            g_hash_table_insert(groups, (void *)founder,
+                                g_ptr_array_new_null_terminated(1, NULL, TRUE));
+        g_ptr_array_add(g_hash_table_lookup(groups, founder), run->path);
+    }
+    return groups;
+}
+
+static double square(uint64_t ns)
+{
+    return (double)ns * (double)ns;
+}
+
+static struct ct_error *add_squares(struct side *side, const struct ct_profile *sum,
+                                    const GPtrArray *paths)
+{
+    g_autoptr(GPtrArray) unmatched = g_ptr_array_new();
+    struct ct_profile_request request = side->request;
+    request.traces = (const char *const *)paths->pdata;
+    request.unmatched = unmatched;
+    SCOPED(ct_profile) *run = NULL;
+    struct ct_error *error = ct_profile_create(&request, &run);
+    if (error)
+        return error;
+
+    side->whole_squares += square(run->total_ns);
+    g_autofree const struct ct_function **in_sum = ct_pair_functions(run, sum);
+    for (guint i = 0; i < run->functions->len; i++) {
+        const struct ct_function *function = run->functions->pdata[i];
+        if (in_sum[function->id]) {
+            side->by_id[in_sum[function->id]->id].self += square(function->self.ns);
+            side->by_id[in_sum[function->id]->id].total += square(function->total.ns);
+        }
+    }
+    return NULL;
+}
+
+static struct ct_error *read_side(struct ct_diff *diff, enum ct_side which, struct side *side)
+{
+    side->request.unmatched = side->unmatched;
+    struct ct_error *error = ct_profile_create(&side->request, &diff->profiles[which]);
+    if (error)
+        return error;
+    const struct ct_profile *profile = diff->profiles[which];
+    side->by_id = g_new0(struct squares, profile->function_id_limit + 1);
+
+    g_autoptr(GHashTable) groups = group_runs(profile->runs);
+    unsigned count = diff->run_counts[which] = g_hash_table_size(groups);
+    uint64_t wall_ns = 0;
+    for (guint i = 0; !error && i < profile->runs->len; i++) {
+        const struct ct_run *run = profile->runs->pdata[i];
+        const GPtrArray *paths = g_hash_table_lookup(groups, run);
+        wall_ns += paths ? run->wall_ns : 0;
+        if (paths && count > 1)
+            error = add_squares(side, profile, paths);
+    }
+    diff->wall_ns[which] = ct_mean_of(wall_ns, MAX(count, 1));
+    return error;
+}
+
+static struct ct_error *check_filters(const struct side *old, const struct side *new)
+{
+    for (guint i = 0; i < new->unmatched->len; i++)
+        if (g_ptr_array_find_with_equal_func(old->unmatched, new->unmatched->pdata[i], g_str_equal,
+                                             NULL))
+            return ct_fail(CT_FAULT_MISSING,
+                           "no function '%s' was recorded on either side; `calltick diff --limit "
+                           "0` lists them all",
+                           (const char *)new->unmatched->pdata[i]);
+    return NULL;
+}
+
+static void add_function(struct ct_diff *diff, const struct side *sides,
+                         const struct ct_function *old, const struct ct_function *new)
+{
+    struct ct_diff_function *row = g_new(struct ct_diff_function, 1);
+    *row = (struct ct_diff_function){ .position = diff->functions->len,
+                                      .sides = { old, new },
+                                      .shown = new ? new : old };
+    struct ct_series self[CT_SIDES], total[CT_SIDES];
+    for (enum ct_side side = 0; side < CT_SIDES; side++) {
+        const struct ct_function *function = row->sides[side];
+        unsigned count = diff->run_counts[side];
+        self[side] = total[side] = (struct ct_series){ .run_count = count };
+        if (!function)
+            continue;
+        struct squares squares = sides[side].by_id[function->id];
+        self[side] = (struct ct_series){ function->self, squares.self, count };
+        total[side] = (struct ct_series){ function->total, squares.total, count };
+        row->calls[side] = ct_mean_of(function->calls, count);
+        diff->by_id[side][function->id] = row;
+    }
+    row->self = ct_change_between(self[CT_OLD], self[CT_NEW]);
+    row->total = ct_change_between(total[CT_OLD], total[CT_NEW]);
+    g_ptr_array_add(diff->functions, row);
+}
+
+static void compare_functions(struct ct_diff *diff, const struct side *sides)
+{
+    const struct ct_profile *old = diff->profiles[CT_OLD], *new = diff->profiles[CT_NEW];
+    diff->by_id[CT_OLD] = g_new0(struct ct_diff_function *, old->function_id_limit + 1);
+    diff->by_id[CT_NEW] = g_new0(struct ct_diff_function *, new->function_id_limit + 1);
+    g_autofree const struct ct_function **in_old = ct_pair_functions(new, old);
+    for (guint i = 0; i < new->functions->len; i++) {
+        const struct ct_function *function = new->functions->pdata[i];
+        add_function(diff, sides, in_old[function->id], function);
+    }
+    for (guint i = 0; i < old->functions->len; i++) {
+        const struct ct_function *function = old->functions->pdata[i];
+        if (!diff->by_id[CT_OLD][function->id])
+            add_function(diff, sides, function, NULL);
+    }
+}
+
+/** Samples only move time between functions and the profiler, so the smaller part bounds them. */
+static struct ct_series whole_of(const struct ct_diff *diff, const struct side *sides,
+                                 enum ct_side side)
+{
+    const struct ct_profile *profile = diff->profiles[side];
+    uint64_t sampled_ns = 0;
+    for (guint i = 0; i < profile->functions->len; i++)
+        sampled_ns += ((const struct ct_function *)profile->functions->pdata[i])->self.sampled_ns;
+    const char *const *focus = sides[side].request.focus;
+    if (!focus || !*focus)
+        sampled_ns = MIN(sampled_ns, profile->profiler_ns);
+    return (struct ct_series){ { .ns = profile->total_ns, .sampled_ns = sampled_ns },
+                               sides[side].whole_squares,
+                               diff->run_counts[side] };
+}
+
+struct ct_error *ct_diff_create(const struct ct_profile_request *old,
+                                const struct ct_profile_request *new, struct ct_diff **out)
+{
+    SCOPED(ct_diff) *diff = g_new0(struct ct_diff, 1);
+    diff->functions = g_ptr_array_new_with_free_func(g_free);
+    struct side sides[CT_SIDES] = { { .request = *old, .unmatched = g_ptr_array_new() },
+                                    { .request = *new, .unmatched = g_ptr_array_new() } };
+    struct ct_error *error = ct_error_about("old", read_side(diff, CT_OLD, &sides[CT_OLD]));
+    if (!error)
+        error = ct_error_about("new", read_side(diff, CT_NEW, &sides[CT_NEW]));
+    if (!error)
+        error = check_filters(&sides[CT_OLD], &sides[CT_NEW]);
+    if (!error) {
+        compare_functions(diff, sides);
+        diff->total =
+            ct_change_between(whole_of(diff, sides, CT_OLD), whole_of(diff, sides, CT_NEW));
+        *out = g_steal_pointer(&diff);
+    }
+    side_deinit(&sides[CT_OLD]);
+    side_deinit(&sides[CT_NEW]);
+    return error;
+}
+
+void ct_diff_destroy(struct ct_diff *diff)
+{
+    if (!diff)
+        return;
+    for (enum ct_side side = 0; side < CT_SIDES; side++) {
+        ct_profile_destroy(diff->profiles[side]);
+        g_free((void *)diff->by_id[side]);
+    }
+    g_ptr_array_unref(diff->functions);
+    g_free(diff);
+}
+
+static void unite_paths(const struct ct_diff *diff, enum ct_side side, struct ct_index *index,
+                        GArray *paths)
+{
+    const struct ct_profile *profile = diff->profiles[side];
+    g_autofree uint32_t *places = g_new0(uint32_t, profile->paths->len);
+    for (uint32_t i = 1; i < profile->paths->len; i++) {
+        const struct ct_path *own = ct_profile_path(profile, i);
+        struct ct_diff_path path = { .function = diff->by_id[side][own->function->id],
+                                     .parent = places[own->parent] };
+        places[i] =
+            ct_index_intern(index, ct_index_pair(path.parent, path.function->position), paths->len);
+        if (places[i] == paths->len)
+            g_array_append_val(paths, path);
+        g_array_index(paths, struct ct_diff_path, places[i]).sides[side] = i;
+    }
+}
+
+static void measure_path(const struct ct_diff *diff, struct ct_diff_path *path)
+{
+    struct ct_series self[CT_SIDES], total[CT_SIDES];
+    for (enum ct_side side = 0; side < CT_SIDES; side++) {
+        self[side] = total[side] = (struct ct_series){ .run_count = diff->run_counts[side] };
+        if (path->sides[side]) {
+            self[side].sum = ct_profile_path(diff->profiles[side], path->sides[side])->self;
+            total[side].sum = ct_profile_path(diff->profiles[side], path->sides[side])->total;
+        }
+    }
+    path->self = ct_change_between(self[CT_OLD], self[CT_NEW]);
+    path->total = ct_change_between(total[CT_OLD], total[CT_NEW]);
+}
+
+GArray *ct_diff_paths(const struct ct_diff *diff)
+{
+    GArray *paths = g_array_new(FALSE, TRUE, sizeof(struct ct_diff_path));
+    struct ct_index index = { 0 };
+    g_array_set_size(paths, 1);
+    ct_large_reserve(&paths, diff->profiles[CT_NEW]->paths->len);
+    ct_index_reserve(&index, diff->profiles[CT_NEW]->paths->len);
+    unite_paths(diff, CT_NEW, &index, paths);
+    unite_paths(diff, CT_OLD, &index, paths);
+    ct_index_deinit(&index);
+
+    struct ct_diff_path *all = (struct ct_diff_path *)(void *)paths->data;
+    for (uint32_t i = paths->len - 1; i > 0; i--) {
+        measure_path(diff, &all[i]);
+        all[i].next_sibling = all[all[i].parent].first_child;
+        all[all[i].parent].first_child = i;
+    }
+    all[0].total = diff->total;
+    return paths;
+}

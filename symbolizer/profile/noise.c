@@ -1,0 +1,37 @@
+#include "profile/noise.h"
+
+#include <math.h>
+
+enum {
+    TICKER_PERIOD_NS = 1000000,
+    LEAST_NOISE_NS = 200000, // A few page faults and an interrupt.
+    TRUSTED_RUNS = 3,
+};
+static const double ASSUMED_DRIFT = 0.05;
+static const double DEVIATIONS = 3; // Many functions are compared at once, so two would cry wolf.
+
+/** The variance of the mean: what the runs show, but no less than sampling alone would cause. */
+static double variance_of(struct ct_series series)
+{
+    double count = series.run_count, sum = (double)series.sum.ns;
+    // Untimed calls that the ticker never met may still have taken about one period.
+    double sampled_ns = (double)series.sum.sampled_ns;
+    double of_sampling = sampled_ns ? fmax(sampled_ns, TICKER_PERIOD_NS) * TICKER_PERIOD_NS : 0;
+    double of_runs = count > 1 ? (series.square_sum - sum * sum / count) / (count - 1) : 0;
+    return fmax(of_sampling / count, of_runs) / count;
+}
+
+struct ct_change ct_change_between(struct ct_series old, struct ct_series new)
+{
+    struct ct_change change = {
+        .ns = { ct_mean_of(old.sum.ns, old.run_count), ct_mean_of(new.sum.ns, new.run_count) },
+    };
+    double measured_ns =
+        fmax(DEVIATIONS * sqrt(variance_of(old) + variance_of(new)), LEAST_NOISE_NS);
+    bool knows_spread =
+        MIN(old.run_count, new.run_count) >= TRUSTED_RUNS && old.square_sum + new.square_sum > 0;
+    double drift_ns = knows_spread ? 0 : ASSUMED_DRIFT * (double)change.ns[CT_OLD];
+    change.measured_noise_ns = ct_whole_ns(measured_ns);
+    change.noise_ns = ct_whole_ns(fmax(measured_ns, drift_ns));
+    return change;
+}

@@ -1,0 +1,159 @@
+"""calltick diff: matching across a rebuild, the noise, the gate and the choice of traces."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import calltick, flag, run
+from trace_writer import Writer
+
+MS = 10**6
+
+
+def write(path, functions, **settings):
+    """`functions` is {function: self ms, or (self ms, calls)}, all called by main."""
+    writer = Writer(wall=300 * MS)
+    vars(writer).update(settings)
+    tree = writer.tree()
+    main = tree.call(0, "main")
+    for function, figures in functions.items():
+        time, calls = figures if isinstance(figures, tuple) else (figures, 1)
+        tree.call(main, function, round(time * MS), calls)
+    Path(path).parent.mkdir(exist_ok=True)
+    return writer.write(path)
+
+
+def diff(*arguments):
+    return json.loads(calltick("diff", "--format", "json", *arguments).stdout)
+
+
+def rows(report, *keys):
+    return {row["name"]: tuple(row[key] for key in keys) for row in report["functions"]}
+
+
+@pytest.fixture
+def pair():
+    return (write("a.calltick", {"seek": (160, 500), "draw": (40, 1000), "sort": (9, 3)}),
+            write("b.calltick", {"draw": (41, 2000), "scan": (24, 36355), "seek": (10, 500)}))
+
+
+def test_text_shows_times_and_calls_and_marks_new_gone_and_noise(pair):
+    assert calltick("diff", *pair).stdout == """\
+old  prog  a.calltick  wall 300 ms  exit 0
+new  prog  b.calltick  wall 300 ms  exit 0
+209 ms -> 75.0 ms in functions, 2.8x faster (noise 10.4 ms)
+
+    old      new      change  calls           function  location
+ 160 ms  10.0 ms     -150 ms  same            seek      prog.c:4
+      -  24.0 ms    +24.0 ms  new: 36,355     scan      prog.c:3
+9.00 ms        -    -9.00 ms  gone: 3         sort      prog.c:4
+40.0 ms  41.0 ms  ? +1.00 ms  1,000 -> 2,000  draw      prog.c:2
+   0 ns     0 ns        0 ns  same            main      prog.c:1
+? within the noise
+"""
+
+
+def test_json_and_csv_have_signed_changes(pair):
+    report = diff(*pair)
+    assert (report["old_total_ns"], report["change_ns"]) == (209 * MS, -134 * MS)
+    assert rows(report, "status", "change_ns", "old_calls", "new_calls", "within_noise") == {
+        "seek": ("both", -150 * MS, 500, 500, False), "scan": ("new", 24 * MS, 0, 36355, False),
+        "sort": ("gone", -9 * MS, 3, 0, False), "draw": ("both", MS, 1000, 2000, True),
+        "main": ("both", 0, 1, 1, True)}
+    csv = calltick("diff", *pair, "--format=csv", "--columns=name,change", "--sort=change:asc",
+                   "--total", "--limit=3").stdout
+    assert csv == "name,change_ns\nseek,-150000000\nmain,-134000000\nsort,-9000000\n"
+
+
+def test_namesakes_pair_by_file_even_in_another_checkout():
+    old = write("a.calltick", {("init", "/one/x.c"): 10, ("init", "/one/y.c"): 20, "moved": 5})
+    new = write("b.calltick", {("init", "/two/y.c"): 21, ("init", "/two/x.c"): 11,
+                               ("init", "/two/z.c"): 7, ("moved", "/two/z.c"): 5})
+    assert {(row["name"], row["file"], row["old_self_ns"] // MS, row["new_self_ns"] // MS)
+            for row in diff(old, new)["functions"] if row["name"] != "main"} == {
+        ("init", "/two/x.c", 10, 11), ("init", "/two/y.c", 20, 21), ("init", "/two/z.c", 0, 7),
+        ("moved", "/two/z.c", 5, 5)}
+
+
+def test_a_sampled_time_needs_a_larger_change_than_a_timed_one():
+    for name, time in ("a", 8 * MS), ("b", 10 * MS):
+        writer = Writer()
+        tree = writer.tree()
+        main = tree.call(0, "main", time)
+        tree.sample(tree.call(main, "sampled", calls=10**6, timed=0), main, program=1)
+        tree.call(main, "timed", time)
+        writer.write(f"{name}.calltick")
+    found = rows(diff("a.calltick", "b.calltick"), "noise_ns", "within_noise")
+    assert (found["sampled"], found["timed"]) == ((round(3 * 18**.5 * MS), True), (400000, False))
+
+
+def test_folders_give_means_and_their_spread_gives_the_noise():
+    for i, jumpy in enumerate((70, 100, 130)):
+        write(f"old/{i}.calltick", {"steady": 100, "jumpy": jumpy})
+        write(f"new/{i}.calltick", {"steady": 102, "jumpy": jumpy + 20})
+    report = diff("old", "new")
+    assert (report["old_runs"], report["new_total_ns"]) == (3, 222 * MS)
+    found = rows(report, "change_ns", "noise_ns", "within_noise")
+    assert found["steady"] == (2 * MS, 200000, False)
+    assert found["jumpy"] == (20 * MS, round(3 * 600**.5 * MS), True)
+
+
+def test_a_process_and_its_children_are_one_run():
+    write("old/1.calltick", {"work": 30})
+    write("new/1.calltick", {"work": 10}, process_id=7, started=1)
+    write("new/2.calltick", {"work": 10}, process_id=8, parent_id=7, started=2)
+    write("new/3.calltick", {"work": 10}, process_id=9, parent_id=8, started=3)
+    report = diff("old", "new")
+    assert (report["new_runs"], report["change_ns"]) == (1, 0)
+
+
+@pytest.mark.parametrize("time, limit, status", [
+    (105, "5%", 0), (105.1, "5%", 1), (103, "2.5", 1), (50, "0%", 0), (100, "much", 2),
+    (100, "-5%", 2)])
+def test_the_gate_fails_above_its_limit(time, limit, status):
+    old, new = write("a.calltick", {"f": 100}), write("b.calltick", {"f": time})
+    done = calltick("diff", old, new, f"--fail-above={limit}", status=status)
+    assert ("above the limit" in done.stderr) == (status == 1)
+
+
+def test_the_gate_can_watch_one_function(pair):
+    calltick("diff", *pair, "--fail-above=2%")
+    calltick("diff", *pair, "--fail-above=2%", "--focus=draw", status=1)
+
+
+def test_a_crashed_run_does_not_pass_the_gate():
+    old, new = write("a.calltick", {"f": 100}), write("b.calltick", {"f": 1}, ending=0)
+    assert "not of a whole run" in calltick("diff", old, new, "--fail-above=5", status=1).stderr
+
+
+def test_a_filter_may_name_a_function_of_one_side(pair):
+    assert rows(diff(*pair, "--hide=scan", "--hide=sort"), "change_ns")["main"] == (15 * MS,)
+    assert "on either side" in calltick("diff", *pair, "--hide=typo", status=1).stderr
+
+
+def test_the_default_is_the_two_newest_runs_of_one_program():
+    assert "has no trace" in calltick("diff", status=1).stderr
+    write("z.calltick", {"f": 1}, started=1)
+    assert "no other trace of prog" in calltick("diff", status=1).stderr
+    write("y.calltick", {"f": 20}, started=2)
+    write("x.calltick", {"f": 300}, started=3, program="/nowhere/other")
+    write("w.calltick", {"f": 50}, started=4)
+    assert diff()["change_ns"] == 30 * MS
+    assert diff("z.calltick")["change_ns"] == 49 * MS
+
+
+def test_functions_match_across_a_real_rebuild():
+    def build_and_run(source):
+        Path("p.c").write_text(source)
+        run("gcc", "-g", flag(), "p.c", "-o", "p")
+        run("./p")
+
+    build_and_run("void gone(void) {} void kept(void) {} int main() { gone(); kept(); }")
+    Path("p").rename("first")
+    build_and_run("void pad(void) {}\nvoid kept(void) {} int main() { kept(); kept(); pad(); }")
+    assert "--old-exe" in calltick("diff", status=1).stderr
+    expected = {"main": (1, 1), "kept": (1, 2), "gone": (1, 0), "pad": (0, 1)}
+    assert rows(diff("--old-exe", "first"), "old_calls", "new_calls") == expected
+    Path("first").unlink()
+    assert rows(diff(), "old_calls", "new_calls") == expected

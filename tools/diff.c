@@ -1,0 +1,278 @@
+// calltick diff: what became slower or faster.
+#include "base/text.h"
+#include "command.h"
+#include "view/comparison.h"
+#include "view/summary.h"
+#include "view/table_data.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    SCREENFUL = 20
+};
+
+struct row {
+    const struct ct_diff_function *of;
+    struct ct_change shown; // Self or total time.
+    char calls[64];
+};
+
+static const char *status_of(const struct ct_diff_function *function)
+{
+    return !function->sides[CT_OLD] ? "new" : !function->sides[CT_NEW] ? "gone" : "both";
+}
+
+static struct cell cell_side(const struct row *row, enum ct_side side)
+{
+    return row->of->sides[side] ? cell_ns(row->shown.ns[side]) : cell_absent();
+}
+
+static struct cell cell_shown_change(struct ct_change change)
+{
+    struct cell cell = cell_change(ct_change_ns(change));
+    cell.marks = ct_change_ns(change) && ct_change_is_noise(change) ? MARK_NOISE : 0;
+    return cell;
+}
+
+#define READER(name, ...) CELL_READER(read_##name, struct row, __VA_ARGS__)
+READER(old, cell_side(row, CT_OLD))
+READER(new, cell_side(row, CT_NEW))
+READER(change, cell_shown_change(row->shown))
+READER(size, cell_ns((uint64_t)ABS(ct_change_ns(row->shown))))
+READER(noise, cell_ns(row->shown.noise_ns))
+READER(is_noise, cell_flag(ct_change_is_noise(row->shown)))
+READER(calls, cell_text(row->calls))
+READER(old_calls, cell_count(row->of->calls[CT_OLD]))
+READER(new_calls, cell_count(row->of->calls[CT_NEW]))
+READER(old_self, cell_ns(row->of->self.ns[CT_OLD]))
+READER(new_self, cell_ns(row->of->self.ns[CT_NEW]))
+READER(old_total, cell_ns(row->of->total.ns[CT_OLD]))
+READER(new_total, cell_ns(row->of->total.ns[CT_NEW]))
+READER(status, cell_text(status_of(row->of)))
+READER(function, cell_function(row->of->shown))
+READER(name, cell_text(row->of->shown->name)) // JSON knows functions by id, which two sides share.
+READER(location, cell_location(row->of->shown))
+READER(file, cell_text(row->of->shown->file))
+READER(line, row->of->shown->file ? cell_number(row->of->shown->line) : (struct cell){ 0 })
+READER(module, cell_text(row->of->shown->module ? row->of->shown->module->name : NULL))
+
+static const struct column columns[] = {
+    { "old", "old_ns", read_old },
+    { "new", "new_ns", read_new },
+    { "change", "change_ns", read_change },
+    { "size", "size_ns", read_size },
+    { "noise", "noise_ns", read_noise },
+    { "is-noise", "within_noise", read_is_noise },
+    { "calls", "calls", read_calls },
+    { "old-calls", "old_calls", read_old_calls },
+    { "new-calls", "new_calls", read_new_calls },
+    { "old-self", "old_self_ns", read_old_self },
+    { "new-self", "new_self_ns", read_new_self },
+    { "old-total", "old_total_ns", read_old_total },
+    { "new-total", "new_total_ns", read_new_total },
+    { "status", "status", read_status },
+    { "function", "name", read_function },
+    { "whole-name", "name", read_name },
+    { "location", "location", read_location },
+    { "file", "file", read_file },
+    { "line", "line", read_line },
+    { "module", "module", read_module },
+    { 0 },
+};
+
+#define EVERYTHING                                                                           \
+    "whole-name,file,line,module,status,change,noise,is-noise,old-calls,new-calls,old-self," \
+    "new-self,old-total,new-total"
+
+static const struct column_set diff_columns = {
+    columns, { "old,new,change,calls,function,location", EVERYTHING, EVERYTHING }
+};
+
+static void describe_calls(struct row *row)
+{
+    const uint64_t *calls = row->of->calls;
+    struct figure old = units_count(calls[CT_OLD]), new = units_count(calls[CT_NEW]);
+    size_t size = sizeof row->calls;
+    if (!row->of->sides[CT_OLD])
+        g_snprintf(row->calls, size, "new: %s", new.text);
+    else if (!row->of->sides[CT_NEW])
+        g_snprintf(row->calls, size, "gone: %s", old.text);
+    else if (calls[CT_OLD] == calls[CT_NEW])
+        g_snprintf(row->calls, size, "same");
+    else if (strcmp(old.text, new.text) != 0)
+        g_snprintf(row->calls, size, "%s -> %s", old.text, new.text);
+    else
+        g_snprintf(row->calls, size, "%s %c %s", old.text,
+                   calls[CT_NEW] > calls[CT_OLD] ? '+' : '-',
+                   units_count((uint64_t)ABS((int64_t)(calls[CT_NEW] - calls[CT_OLD]))).text);
+}
+
+static void print_side(const struct screen *screen, const struct ct_diff *diff, enum ct_side side)
+{
+    const GPtrArray *traces = diff->profiles[side]->runs;
+    const struct ct_run *first = traces->pdata[0];
+    g_autofree char *folder = g_path_get_dirname(first->path);
+    g_autofree char *path = ct_text_printable(traces->len > 1 ? folder : first->path);
+    unsigned count = diff->run_counts[side];
+    g_autofree char *note = count > 1         ? g_strdup_printf("mean of %u runs", count)
+                            : traces->len > 1 ? g_strdup_printf("%u processes", traces->len)
+                                              : summary_ending(first);
+    fprintf(screen->out, "%s  %s  %s  wall %s  %s\n", side == CT_OLD ? "old" : "new",
+            first->program, path, units_time(diff->wall_ns[side]).text, note);
+}
+
+/** "2.6x faster", "12% slower". */
+static char *verdict_on(struct ct_change change)
+{
+    uint64_t old = change.ns[CT_OLD], new = change.ns[CT_NEW];
+    const char *way = new > old ? "slower" : "faster";
+    if (old == new || !old || !new)
+        return g_strdup(old == new ? "the same" : way);
+    double factor = units_ratio(MAX(old, new), MIN(old, new));
+    if (factor >= 1.95)
+        return g_strdup_printf("%.1fx %s", factor, way);
+    return g_strdup_printf("%s %s", units_share(fabs(units_ratio(new, old) - 1)).text, way);
+}
+
+static void print_summary(const struct screen *screen, const struct ct_diff *diff)
+{
+    print_side(screen, diff, CT_OLD);
+    print_side(screen, diff, CT_NEW);
+    struct ct_change total = diff->total;
+    bool is_noise = ct_change_is_noise(total);
+    g_autofree char *verdict = verdict_on(total);
+    screen_print(screen, !is_noise && ct_change_ns(total) > 0 ? STYLE_ALERT : STYLE_BOLD,
+                 "%s -> %s in functions, %s", units_time(total.ns[CT_OLD]).text,
+                 units_time(total.ns[CT_NEW]).text, verdict);
+    fprintf(screen->out, " (%s %s)\n\n", is_noise ? "within the noise of" : "noise",
+            units_time(total.noise_ns).text);
+}
+
+static void print_text(struct reading *reading, const struct ct_diff *diff,
+                       const struct table *table)
+{
+    print_summary(&reading->screen, diff);
+    table_write_text(table, &reading->screen);
+    guint rest_count = diff->functions->len - table->rows->len;
+    g_autofree char *rest =
+        g_strdup_printf("and %s more (--limit 0)", units_count(rest_count).text);
+    table_write_legend(&reading->screen, rest_count ? rest : NULL);
+}
+
+static void print_json(const struct ct_diff *diff, const struct table *table, FILE *out)
+{
+    fputc('{', out);
+    for (enum ct_side side = 0; side < CT_SIDES; side++) {
+        const char *name = side == CT_OLD ? "old" : "new";
+        fprintf(
+            out, "\"%s_total_ns\": %" PRIu64 ", \"%s_wall_ns\": %" PRIu64 ", \"%s_runs\": %u,\n ",
+            name, diff->total.ns[side], name, diff->wall_ns[side], name, diff->run_counts[side]);
+    }
+    fprintf(out,
+            "\"change_ns\": %" PRId64 ", \"noise_ns\": %" PRIu64
+            ", \"within_noise\": %s,\n \"functions\": ",
+            ct_change_ns(diff->total), diff->total.noise_ns,
+            ct_change_is_noise(diff->total) ? "true" : "false");
+    table_write_json(table, out);
+    fputs("}\n", out);
+}
+
+static struct ct_error *print_diff(struct reading *reading, const struct ct_diff *diff,
+                                   bool shows_totals)
+{
+    SCOPED(table) *table = NULL;
+    struct table_order order, noise_last;
+    struct ct_error *error = table_order_parse(&diff_columns, "is-noise:asc", false, &noise_last);
+    if (error || (error = reading_table(reading, &diff_columns, "size", &table, &order)))
+        return error;
+    table->profile = diff->profiles[CT_NEW];
+
+    g_autofree struct row *rows = g_new(struct row, diff->functions->len);
+    for (guint i = 0; i < diff->functions->len; i++) {
+        rows[i].of = diff->functions->pdata[i];
+        rows[i].shown = shows_totals ? rows[i].of->total : rows[i].of->self;
+        describe_calls(&rows[i]);
+        g_ptr_array_add(table->rows, &rows[i]);
+    }
+    table_sort(table->rows, &order, table->profile);
+    if (!reading->sort && !reading->reverse)
+        table_sort(table->rows, &noise_last, table->profile);
+    guint limit = reading_limit(reading, SCREENFUL);
+    g_ptr_array_set_size(table->rows, (int)MIN(table->rows->len, limit));
+
+    if (reading->format == TABLE_TEXT)
+        print_text(reading, diff, table);
+    else if (reading->format == TABLE_CSV)
+        table_write_csv(table, reading->screen.out);
+    else
+        print_json(diff, table, reading->screen.out);
+    return NULL;
+}
+
+static struct ct_error *parse_percentage(const char *text, double *percent)
+{
+    char *end;
+    *percent = g_ascii_strtod(text, &end);
+    if (g_ascii_isdigit(*text) && (!*end || strcmp(end, "%") == 0) && isfinite(*percent))
+        return NULL;
+    return ct_fail(CT_FAULT_USAGE, "--fail-above: '%s' is not a percentage, such as 5%%", text);
+}
+
+/** A run that broke off early looks fast. */
+static struct ct_error *check_complete(const struct ct_profile *profile)
+{
+    for (guint i = 0; i < profile->runs->len; i++) {
+        const struct ct_run *run = profile->runs->pdata[i];
+        bool broke_off = run->header.ending == CT_ENDING_SIGNAL ||
+                         (run->header.ending == CT_ENDING_NONE && !run->header.forked);
+        g_autofree char *ending = summary_ending(run);
+        if (run->is_partial || run->is_running || broke_off)
+            return ct_fail(CT_FAULT_MISMATCH,
+                           "--fail-above: %s is not of a whole run (%s); record one that finishes",
+                           run->path, run->is_partial ? "cut short" : ending);
+    }
+    return NULL;
+}
+
+/** The limit is the user's own allowance for drift, so only measured noise can excuse more. */
+static struct ct_error *judge(const struct ct_diff *diff, double limit_percent)
+{
+    struct ct_change total = diff->total;
+    double growth_ns = (double)ct_change_ns(total);
+    if (growth_ns * 100 > (double)total.ns[CT_OLD] * limit_percent) {
+        g_autofree char *verdict = verdict_on(total);
+        if (growth_ns > (double)total.measured_noise_ns)
+            return ct_fail(CT_FAULT_MISMATCH, "%s, which is above the limit of %g%%", verdict,
+                           limit_percent);
+        command_warn("%s, but noise can explain %s; compare longer runs, or more of them", verdict,
+                     units_time(total.measured_noise_ns).text);
+    }
+    return check_complete(diff->profiles[CT_NEW]);
+}
+
+struct ct_error *diff_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
+{
+    g_autofree char *limit = NULL;
+    g_autofree char *old_exe = NULL;
+    int shows_totals = 0;
+    const struct poptOption options[] = {
+        { "fail-above", 0, POPT_ARG_STRING, (void *)&limit, 0,
+          "exit with 1 if the whole became slower by more than this", "PERCENT" },
+        { "total", 0, POPT_ARG_NONE, &shows_totals, 0, "compare total times, not self times",
+          NULL },
+        { "old-exe", 0, POPT_ARG_STRING, (void *)&old_exe, 0, "as --exe, for OLD", "FILE" },
+        POPT_TABLEEND,
+    };
+    g_auto(reading_t) reading = { 0 };
+    SCOPED(ct_diff) *diff = NULL;
+    double limit_percent = 0;
+    struct ct_error *error = reading_parse(&reading, argc, argv, options);
+    if (error || (limit && (error = parse_percentage(limit, &limit_percent))) ||
+        (error = comparison_load(&reading, old_exe, &diff)) ||
+        (error = print_diff(&reading, diff, shows_totals)))
+        return error;
+    fflush(reading.screen.out);
+    return limit ? judge(diff, limit_percent) : NULL;
+}

@@ -1,0 +1,134 @@
+#include "view/comparison.h"
+
+#include "command.h"
+#include "profile/threads.h"
+#include "trace/folder.h"
+
+#include <string.h>
+
+static GStrv list_of(const char *path)
+{
+    return g_strdupv((char *[]){ (char *)path, NULL });
+}
+
+/** A forked child is part of a run, not one to compare. NULL then, or if the trace is damaged. */
+static struct ct_run *run_in(const char *path)
+{
+    SCOPED(ct_trace) *trace = NULL;
+    ct_error_destroy(ct_trace_create(path, &trace));
+    return trace && !trace->header.forked ? ct_run_create(trace) : NULL;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat left, right;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
+/** The newest run here; if `other` is not NULL, another one of the same program as that trace. */
+static struct ct_error *find_newest(const char *other, GStrv *found)
+{
+    g_autoptr(GPtrArray) paths = NULL;
+    struct ct_error *error = ct_folder_list_traces(".", &paths);
+    if (error)
+        return error;
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(ct_run_destroy);
+    struct ct_run *model = other ? run_in(other) : NULL;
+    if (model)
+        g_ptr_array_add(runs, model);
+    for (guint i = paths->len; i-- > 0;) {
+        struct ct_run *run =
+            other && is_same_file(other, paths->pdata[i]) ? NULL : run_in(paths->pdata[i]);
+        if (!run)
+            continue;
+        g_ptr_array_add(runs, run);
+        if (!model || strcmp(run->program, model->program) == 0) {
+            *found = list_of(run->path);
+            return NULL;
+        }
+    }
+    return ct_fail(CT_FAULT_MISSING,
+                   "this folder has no %strace%s%s; run the program before and after the change, "
+                   "or name two traces",
+                   other ? "other " : "", model ? " of " : "", model ? model->program : "");
+}
+
+static struct ct_error *find_named(char *operand, GStrv *found)
+{
+    unsigned candidate_count;
+    return reading_find_traces((char *[]){ operand, NULL }, found, &candidate_count);
+}
+
+static struct ct_error *find_sides(char **operands, GStrv *old, GStrv *new)
+{
+    struct ct_error *error;
+    switch (g_strv_length(operands)) {
+    case 0:
+        error = find_newest(NULL, new);
+        return error ? error : find_newest((*new)[0], old);
+    case 1:
+        error = find_named(operands[0], old);
+        return error ? error : find_newest((*old)[0], new);
+    case 2:
+        error = find_named(operands[0], old);
+        return error ? error : find_named(operands[1], new);
+    default:
+        return ct_fail(CT_FAULT_USAGE, "give two traces, OLD and NEW; to compare several runs, "
+                                       "put each side's traces in a folder");
+    }
+}
+
+static bool is_nameless_old(const struct ct_error *error)
+{
+    return error && g_str_has_prefix(ct_error_text(error), "old: ") &&
+           strstr(ct_error_text(error), "--exe");
+}
+
+static void warn_of_side(const char *side, const struct ct_profile *profile)
+{
+    for (guint i = 0; i < profile->warnings->len; i++)
+        command_warn("%s: %s", side, (const char *)profile->warnings->pdata[i]);
+    for (guint i = 0; i < profile->runs->len; i++) {
+        const struct ct_run *run = profile->runs->pdata[i];
+        if (run->is_running)
+            command_warn("%s: %s is still being written", side, run->path);
+    }
+}
+
+struct ct_error *comparison_load(const struct reading *reading, const char *old_exe,
+                                 struct ct_diff **diff)
+{
+    g_auto(GStrv) old_paths = NULL;
+    g_auto(GStrv) new_paths = NULL;
+    struct ct_error *error = find_sides(reading->traces, &old_paths, &new_paths);
+    if (error)
+        return error;
+    struct ct_profile_request old = reading_request(reading, old_paths);
+    struct ct_profile_request new = reading_request(reading, new_paths);
+    old.search.exe = old_exe;
+    error = ct_diff_create(&old, &new, diff);
+    if (is_nameless_old(error) && !old_exe && reading->exe) { // Both may be of one build.
+        ct_error_destroy(error);
+        old.search.exe = reading->exe;
+        error = ct_diff_create(&old, &new, diff);
+    }
+    if (is_nameless_old(error) && !old_exe) {
+        ct_error_destroy(error);
+        return ct_fail(CT_FAULT_MISSING,
+                       "%s has no names, as the build that wrote it is gone; give that build with "
+                       "--old-exe FILE. A trace outlives a rebuild once `calltick report` or "
+                       "`calltick seal` has read it",
+                       old_paths[0]);
+    }
+    if (error)
+        return error;
+
+    const struct ct_profile *before = (*diff)->profiles[CT_OLD], *after = (*diff)->profiles[CT_NEW];
+    warn_of_side("old", before);
+    warn_of_side("new", after);
+    const struct ct_run *first = before->runs->pdata[0], *second = after->runs->pdata[0];
+    if (first->header.timing != second->header.timing)
+        command_warn("only one side timed every call, so small functions are not comparable");
+    return NULL;
+}
