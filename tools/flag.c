@@ -17,6 +17,7 @@ struct flag {
     const struct flag_compiler *compiler;
     const struct flag_runtime *runtime;
     bool with_system_headers;
+    bool with_hooks;
     const char *exclusions; // An option that only GCC knows; Clang refuses it, as it should.
 };
 
@@ -24,15 +25,17 @@ static struct ct_error *write_driver_options(const struct flag *flag, const char
 {
     // Both drivers pass `-u@FILE` on as `-u @FILE`, and the linker reads the file. Unlike -Wl, it
     // is no input, so it does not turn the making of a precompiled header into a link.
-    g_autofree char *text = g_strdup_printf("--start-no-unused-arguments\n"
-                                            "-specs=%s/gcc.specs\n"
-                                            "-finstrument-functions-after-inlining\n"
-                                            "-DCALLTICK_ENABLED\n"
-                                            "-isystem %s/include\n"
-                                            "-u@%s/link\n"
-                                            "--end-no-unused-arguments\n"
-                                            "%s\n",
-                                            folder, folder, folder, flag->exclusions);
+    g_autofree char *text =
+        g_strdup_printf("--start-no-unused-arguments\n"
+                        "-specs=%s/gcc.specs\n"
+                        "%s"
+                        "-DCALLTICK_ENABLED\n"
+                        "-isystem %s/include\n"
+                        "-u@%s/link\n"
+                        "--end-no-unused-arguments\n"
+                        "%s\n",
+                        folder, flag->with_hooks ? "-finstrument-functions-after-inlining\n" : "",
+                        folder, folder, flag->exclusions);
     struct ct_error *error = flag_cache_link(folder, "include", flag->runtime->header_folder);
     return error ? error : flag_cache_write(folder, "flag", text);
 }
@@ -50,6 +53,7 @@ static struct ct_error *write_specs(const struct flag *flag, const char *folder)
     g_autoptr(GString) specs = g_string_new(template);
     g_string_replace(specs, "@WITHOUT_RUNTIME@",
                      flag->runtime->only_in_executable ? "r|shared" : "r", 0);
+    g_string_replace(specs, "@HOOKS@", flag->with_hooks ? "-finstrument-functions" : "", 0);
     g_string_replace(specs, "@FOLDER@", folder, 0);
 
     g_autoptr(GString) system_headers = g_string_new(NULL);
@@ -85,9 +89,9 @@ static struct ct_error *write_linker_options(const struct flag *flag, const char
 static struct ct_error *print_flag(const struct flag *flag)
 {
     g_autofree char *headers = g_strjoinv("\n", flag->compiler->header_folders);
-    g_autofree char *key =
-        g_strjoin("\n", flag->runtime->archive, flag->runtime->header_folder,
-                  flag->with_system_headers ? "" : headers, flag->exclusions, NULL);
+    g_autofree char *key = g_strjoin("\n", flag->runtime->archive, flag->runtime->header_folder,
+                                     flag->with_system_headers ? "" : headers, flag->exclusions,
+                                     flag->with_hooks ? NULL : "regions only", NULL);
     g_autofree char *folder = NULL;
     struct ct_error *error = flag_cache_folder("flag", key, &folder);
     if (!error)
@@ -99,6 +103,22 @@ static struct ct_error *print_flag(const struct flag *flag)
     if (!error)
         printf("@%s/flag\n", folder);
     return error;
+}
+
+/** By way of the cache, because `$(calltick flag)` would split a path with spaces. */
+static struct ct_error *print_include_option(void)
+{
+    g_autofree char *header = NULL;
+    struct ct_error *error = install_path("include/calltick.h", &header);
+    if (error)
+        return error;
+    g_autofree char *headers = g_path_get_dirname(header);
+    g_autofree char *folder = NULL;
+    if ((error = flag_cache_folder("headers", headers, &folder)) ||
+        (error = flag_cache_link(folder, "include", headers)))
+        return error;
+    printf("-isystem%s/include\n", folder);
+    return NULL;
 }
 
 static struct ct_error *exclude_paths(const struct flag_compiler *compiler, char *const *paths,
@@ -117,13 +137,17 @@ static struct ct_error *make_flag(int argc, const char **argv)
 {
     g_autofree char *command = NULL;
     g_auto(GStrv) excluded = NULL;
-    int all = 0;
+    int all = 0, regions_only = 0, headers_only = 0;
     const struct poptOption options[] = {
         { "cc", 0, POPT_ARG_STRING, &command, 0,
           "The compiler's command, if it builds for another target", "COMPILER" },
         { "all", 0, POPT_ARG_NONE, &all, 0, "Profile functions in the system's headers too", NULL },
         { "exclude", 0, POPT_ARG_ARGV, &excluded, 0,
           "Leave out a source file or folder (GCC; may be repeated)", "PATH" },
+        { "regions-only", 0, POPT_ARG_NONE, &regions_only, 0,
+          "Profile named regions, and no functions", NULL },
+        { "headers-only", 0, POPT_ARG_NONE, &headers_only, 0,
+          "Profile nothing; only put calltick's headers on the include path", NULL },
         POPT_TABLEEND
     };
     SCOPED(flag_compiler) *compiler = NULL;
@@ -131,13 +155,17 @@ static struct ct_error *make_flag(int argc, const char **argv)
     g_autoptr(GString) exclusions = g_string_new(NULL);
 
     struct ct_error *error = options_parse(argc, argv, options, NULL);
+    if (!error && headers_only)
+        return print_include_option();
     if (!error)
         error = flag_compiler_create(command, &compiler);
     if (!error)
         error = exclude_paths(compiler, excluded, exclusions);
     if (!error)
         error = flag_runtime_create(compiler, &runtime);
-    return error ? error : print_flag(&(struct flag){ compiler, runtime, all, exclusions->str });
+    return error ? error
+                 : print_flag(
+                       &(struct flag){ compiler, runtime, all, !regions_only, exclusions->str });
 }
 
 struct ct_error *flag_run(int argc, const char **argv, int *status G_GNUC_UNUSED)

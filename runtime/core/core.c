@@ -18,6 +18,8 @@
 #include "core/nesting.c"
 #include "core/pathless.c"
 #include "core/process.c"
+#include "core/region_table.c"
+#include "core/regions.c"
 #include "core/settings.c"
 #include "core/stack.c"
 #include "core/stand_in.c"

@@ -16,11 +16,17 @@ static bool is_inlined(const struct ct_stack *stack, const struct ct_frame *fram
            frame->call_site == frame[-1].call_site;
 }
 
-/** A function that calls setjmp is never inlined, so a jump never lands in an inlined frame. */
+/**
+ * A function that calls setjmp is never inlined, so a jump never lands in an inlined frame. It may
+ * well land in that function's own regions, which therefore stay open.
+ */
 static struct ct_frame *host_of(const struct ct_stack *stack, struct ct_frame *frame)
 {
+    const struct ct_frame *innermost = frame;
     while (is_inlined(stack, frame))
         frame--;
+    while (frame < innermost && ct_frame_is_region(frame + 1))
+        frame++;
     return frame;
 }
 
@@ -31,7 +37,7 @@ static bool is_out_of_line(const struct ct_call *call)
         LONGEST_PROLOGUE_BYTES = 400,
         SHORTEST_PROLOGUE_BYTES = 8
     };
-    if (call->hook_site - call->function > LONGEST_PROLOGUE_BYTES)
+    if (ct_is_region(call->function) || call->hook_site - call->function > LONGEST_PROLOGUE_BYTES)
         return false;
     uintptr_t hook = ct_cpu_callee(call->hook_site);
     if (hook <= CT_UNKNOWN_CALLEE)

@@ -94,6 +94,7 @@ enum ct_chunk_kind {
     CT_CHUNK_NODES,   // Room for `count` ct_format_node of tree `id`, numbered from `first`.
     CT_CHUNK_SAMPLES, // Room for `count` ct_format_sample.
     CT_CHUNK_CACHE,   // `count` ct_format_entry of tree `id`.
+    CT_CHUNK_REGION = 16, // One ct_format_region, then its name and its file, each ended by NUL.
     CT_CHUNK_FIRST_HOST_KIND = 128, // Kinds from here on are added by the calltick command.
 };
 
@@ -212,7 +213,7 @@ enum {
 
 /** Fields named private_* mean nothing to a reader. */
 struct ct_format_node {
-    uint64_t function; // Run-time address.
+    uint64_t function; // Run-time address, or a region's key.
     uint32_t parent;   // Lower than `id`; unused in the root and in hubs.
     uint32_t context;
     uint32_t module;                   // 0: in none.
@@ -278,11 +279,28 @@ struct ct_format_sample {
     uint64_t hooks_cpu_ns; // The same, of `hooks`.
 };
 
+enum ct_region_kind {
+    CT_REGION_BEGIN = 1,
+    CT_REGION_SCOPE,
+    CT_REGION_STRAY_END, // An END that ended nothing. It has no nodes.
+};
+
+/** A line of source that names a region. */
+struct ct_format_region {
+    uint64_t key;      // Its nodes' `function`. 0: not filled in yet.
+    uint64_t open_key; // Of a stray END: a region that was open in the same function, or 0.
+    uint32_t module;
+    uint32_t line;
+    uint32_t kind;    // enum ct_region_kind
+    uint32_t misuses; // Times that it was left without its END, or was stray; stops at 2^31.
+};
+
 _Static_assert(sizeof(struct ct_format_header) == 128, "header layout");
 _Static_assert(sizeof(struct ct_format_chunk) == CT_CHUNK_ALIGNMENT, "chunk layout");
 _Static_assert(sizeof(struct ct_format_module) == 64, "module layout");
 _Static_assert(sizeof(struct ct_format_tree) == 160, "tree layout");
 _Static_assert(sizeof(struct ct_format_node) == 128, "node layout");
+_Static_assert(sizeof(struct ct_format_region) == 32, "region layout");
 _Static_assert(sizeof(struct ct_format_entry) == 32, "entry layout");
 _Static_assert(sizeof(struct ct_format_sample) == 56, "sample layout");
 

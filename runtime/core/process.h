@@ -6,6 +6,7 @@
 
 struct ct_fiber;
 struct ct_module;
+struct ct_region_table;
 struct ct_sighting;
 
 struct ct_settings {
@@ -66,6 +67,7 @@ struct ct_process {
     uint32_t retired_node_count; // In the trees of ended threads that no other will reuse.
     struct ct_module *modules;
     uint32_t module_count;
+    struct ct_region_table *regions;
     struct ct_fiber *fibers;
     struct ct_fiber *spare_fibers;
     uint32_t fiber_count;

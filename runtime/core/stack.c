@@ -54,6 +54,8 @@ CT_LOCAL void ct_stack_unwind(struct ct_task *task, const struct ct_frame *survi
             ct_pathless_close(task, frame);
         if (flags & CT_FRAME_TIMED)
             ct_timing_close(task, frame);
+        if (CT_UNLIKELY(ct_frame_is_region(frame)))
+            ct_region_unwound(frame);
     }
 }
 

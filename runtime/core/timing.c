@@ -17,7 +17,8 @@ static void note_longest(const struct ct_task *task, const struct ct_frame *fram
 // stops being timed only if its mean is small.
 static void settle_credit(struct ct_task *task, ct_node *node, int64_t duration)
 {
-    if (ct_node_is_counted(node) || node->kind == CT_NODE_PATHLESS)
+    if (ct_node_is_counted(node) || node->kind == CT_NODE_PATHLESS ||
+        ct_is_region((uintptr_t)node->function))
         return;
     if (duration >= task->tiny) {
         int64_t credit = node->private_credit ? node->private_credit - duration / task->tiny : 0;

@@ -4,7 +4,7 @@
 #ifndef CT_TIMING_H
 #define CT_TIMING_H
 
-#include "core/task.h"
+#include "core/regions.h"
 
 /** Reads the clock, and returns the fine ticks since it was last read. */
 CT_INLINE int64_t ct_timing_lap(struct ct_format_tree *tree)
@@ -60,7 +60,8 @@ CT_INLINE bool ct_timing_is_unremarkable(const struct ct_task *task, const struc
     const ct_node *node = task->stack.owner;
     int64_t duration = task->stack.clock - frame->entered;
     return CT_LIKELY(duration <= node->longest) && CT_LIKELY(duration >= node->shortest) &&
-           CT_LIKELY(duration >= task->tiny) && CT_LIKELY(!node->private_credit);
+           (CT_LIKELY(duration >= task->tiny) || ct_is_region(frame->function)) &&
+           CT_LIKELY(!node->private_credit);
 }
 
 #endif

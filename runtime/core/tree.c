@@ -1,5 +1,5 @@
 // A task's call tree: finding and adding nodes, folding recursion, keeping to the budget.
-#include "core/task.h"
+#include "core/regions.h"
 
 enum {
     FIRST_BUCKET_COUNT = 64,
@@ -209,6 +209,10 @@ static ct_node *pathless_child(struct ct_task *task, const ct_node *caller, uint
 
 static uint32_t module_of(struct ct_task *task, uintptr_t function, bool search)
 {
+    if (ct_is_region(function)) {
+        ct_region_record(ct_region_of(function)); // It names its module itself.
+        return 0;
+    }
     struct ct_module *module = task->last_module;
     if (!module || !module->present || function < module->record.start ||
         function >= module->record.end) {

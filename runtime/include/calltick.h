@@ -10,8 +10,6 @@
 /* The open calls of a fiber that is not running. */
 struct calltick_fiber;
 
-#ifdef CALLTICK_ENABLED
-
 #ifndef CALLTICK_API
 #define CALLTICK_API
 #endif
@@ -28,10 +26,24 @@ CALLTICK_API struct calltick_fiber *calltick_fiber_leave(void);
 CALLTICK_API void calltick_fiber_enter(struct calltick_fiber *fiber);
 CALLTICK_API void calltick_fiber_discard(struct calltick_fiber *fiber);
 
+/* Each use of a region's macro has one. The runtime keeps in `key` what the name came to. */
+struct calltick_site {
+    void *key;
+    const char *file;
+    unsigned line;
+    int has_literal_name;
+};
+
+CALLTICK_API void calltick_region_begin(struct calltick_site *, const char *name, void *call_site);
+CALLTICK_API void calltick_region_end(struct calltick_site *, const char *name, void *call_site);
+CALLTICK_API void *calltick_scope_begin(struct calltick_site *, const char *name, void *call_site);
+CALLTICK_API void calltick_scope_end(void *const *key);
+
 #ifdef __cplusplus
 }
 #endif
 
+#ifdef CALLTICK_ENABLED
 #define CALLTICK_IF_(enabled, disabled) enabled
 #else
 #define CALLTICK_IF_(enabled, disabled) disabled
@@ -49,6 +61,48 @@ CALLTICK_API void calltick_fiber_discard(struct calltick_fiber *fiber);
  */
 #define CALLTICK_PAUSE() CALLTICK_IF_(calltick_pause(), (void)0)
 #define CALLTICK_RESUME() CALLTICK_IF_(calltick_resume(), (void)0)
+
+/*
+ * A region appears in the profile like a function, and is always timed. Its BEGIN and END must be
+ * in one function, with the same name; SCOPE lasts to the end of the block. The name is copied.
+ */
+#ifdef CALLTICK_ENABLED
+#define CALLTICK_BEGIN(name) CALLTICK_MARK_(calltick_region_begin, name)
+#define CALLTICK_END(name) CALLTICK_MARK_(calltick_region_end, name)
+#define CALLTICK_SCOPE(name)                                                                    \
+    void *const CALLTICK_UNIQUE_ __attribute__((__cleanup__(calltick_scope_end), __unused__)) = \
+        __extension__({ CALLTICK_CALL_(calltick_scope_begin, name); })
+#else
+#define CALLTICK_BEGIN(name) (void)sizeof((name)[0])
+#define CALLTICK_END(name) (void)sizeof((name)[0])
+#define CALLTICK_SCOPE(name)                 \
+    enum {                                   \
+        CALLTICK_UNIQUE_ = sizeof((name)[0]) \
+    }
+#endif
+
+/*
+ * The runtime must see the function's own stack pointer. The first asm makes GCC pop the arguments
+ * of earlier calls, and the second rules out a tail call.
+ */
+#define CALLTICK_CALL_(function, name)                                           \
+    static struct calltick_site calltick_site_ = { 0, __FILE__, __LINE__,        \
+                                                   __builtin_constant_p(name) }; \
+    __asm__ __volatile__("");                                                    \
+    function(&calltick_site_, name, __builtin_return_address(0))
+#define CALLTICK_MARK_(function, name)  \
+    __extension__({                     \
+        CALLTICK_CALL_(function, name); \
+        __asm__ __volatile__("");       \
+    })
+
+#define CALLTICK_PASTE_(left, right) left##right
+#define CALLTICK_NUMBERED_(number) CALLTICK_PASTE_(calltick_scope_, number)
+#ifdef __COUNTER__
+#define CALLTICK_UNIQUE_ CALLTICK_NUMBERED_(__COUNTER__)
+#else
+#define CALLTICK_UNIQUE_ CALLTICK_NUMBERED_(__LINE__)
+#endif
 
 /* Names this thread in the reports. The first 63 bytes are copied. */
 #define CALLTICK_NAME_THREAD(name) CALLTICK_IF_(calltick_name_thread(name), (void)sizeof((name)[0]))

@@ -5,10 +5,15 @@
  *
  *     PROFILE_PAUSE;   PROFILE_OFF;   PROFILE_OFF();    as CALLTICK_PAUSE()
  *     PROFILE_RESUME;  PROFILE_ON;    PROFILE_ON();     as CALLTICK_RESUME()
+ *     PROFILE_PUSH(name);  PROFILE_POP(name);           as CALLTICK_BEGIN and CALLTICK_END
  *     DONT_PROFILE                                      as CALLTICK_IGNORE
  */
 #ifndef LIBPROFYLE_H
 #define LIBPROFYLE_H
+
+#ifndef CALLTICK_H
+#include "calltick.h" /* Keep the two files together. */
+#endif
 
 #ifdef __GNUC__
 #define CALLTICK_UNSEEN_ static __inline__ __attribute__((no_instrument_function, unused))
@@ -42,8 +47,6 @@ void ProfyleResume(void);
 void ProfyleConstructor(void);
 void ProfyleDestructor(void);
 #else
-void calltick_pause(void);
-void calltick_resume(void);
 #define ProfylePause calltick_pause
 #define ProfyleResume calltick_resume
 #define ProfyleConstructor calltick_do_nothing_
@@ -52,12 +55,16 @@ void calltick_resume(void);
 
 #define PROFILE_PAUSE calltick_after_(ProfylePause)
 #define PROFILE_RESUME calltick_after_(ProfyleResume)
+#define PROFILE_PUSH(name) CALLTICK_MARK_(calltick_region_begin, name)
+#define PROFILE_POP(name) CALLTICK_MARK_(calltick_region_end, name)
 #define DONT_PROFILE __attribute__((no_instrument_function))
 
 #else
 
 #define PROFILE_PAUSE calltick_after_(calltick_do_nothing_)
 #define PROFILE_RESUME calltick_after_(calltick_do_nothing_)
+#define PROFILE_PUSH(name) CALLTICK_BEGIN(name)
+#define PROFILE_POP(name) CALLTICK_END(name)
 #define DONT_PROFILE
 
 #endif

@@ -7,6 +7,7 @@ add_library(calltick_profile STATIC
     noise.c
     pairing.c
     profile.c
+    region_misuse.c
     seal.c
     selection.c
     share_out.c

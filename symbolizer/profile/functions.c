@@ -25,18 +25,23 @@ struct ct_functions {
     struct ct_function *unplaced;
 };
 
+static const char *module_name(const struct ct_function *function)
+{
+    return function->module ? function->module->name : "";
+}
+
 static guint hash_definition(const void *key)
 {
     const struct ct_function *function = key;
-    return g_str_hash(function->name) ^ g_str_hash(function->module->name) * 31 ^
+    return g_str_hash(function->name) ^ g_str_hash(module_name(function)) * 31 ^
            g_str_hash(function->source) * 17 ^ function->line << 16;
 }
 
 static gboolean is_same_definition(const void *left, const void *right)
 {
     const struct ct_function *a = left, *b = right;
-    return a->line == b->line && strcmp(a->name, b->name) == 0 &&
-           strcmp(a->source, b->source) == 0 && strcmp(a->module->name, b->module->name) == 0;
+    return a->line == b->line && a->is_region == b->is_region && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->source, b->source) == 0 && strcmp(module_name(a), module_name(b)) == 0;
 }
 
 static void free_function(void *data)
@@ -133,19 +138,14 @@ static GStrv split_printable(const char *lines)
     return names;
 }
 
-static struct ct_function *define(struct ct_functions *functions, const struct ct_module *module,
-                                  const struct ct_name_entry *entry)
+/** Takes over `function`, and gives it back or gives an earlier one with the same definition. */
+static struct ct_function *enter_once(struct ct_functions *functions, struct ct_function *function,
+                                      const char *file, uint32_t line)
 {
-    struct ct_function *function = draft(ct_text_printable(entry->name), module, entry->entry);
-    if (entry->other_names)
-        function->other_names = split_printable(entry->other_names);
-    if (!entry->file)
-        return enter(functions, function);
-
-    const struct source *source = source_of(functions, entry->file);
+    const struct source *source = source_of(functions, file);
     function->source = source->raw;
     function->file = source->printable;
-    function->line = entry->line;
+    function->line = line;
     struct ct_function *twin = g_hash_table_lookup(functions->by_definition, function);
     if (twin) {
         free_function(function);
@@ -153,6 +153,16 @@ static struct ct_function *define(struct ct_functions *functions, const struct c
     }
     g_hash_table_add(functions->by_definition, function);
     return enter(functions, function);
+}
+
+static struct ct_function *define(struct ct_functions *functions, const struct ct_module *module,
+                                  const struct ct_name_entry *entry)
+{
+    struct ct_function *function = draft(ct_text_printable(entry->name), module, entry->entry);
+    if (entry->other_names)
+        function->other_names = split_printable(entry->other_names);
+    return entry->file ? enter_once(functions, function, entry->file, entry->line)
+                       : enter(functions, function);
 }
 
 static uint32_t first_sight(struct ct_functions *functions, struct module_functions *known,
@@ -183,6 +193,55 @@ struct ct_function *ct_functions_at(struct ct_functions *functions, const struct
         id = ct_index_intern(&known->by_address, address,
                              first_sight(functions, known, module, address));
     return functions->list->pdata[id];
+}
+
+struct ct_function *ct_functions_region(struct ct_functions *functions,
+                                        const struct ct_module *module,
+                                        const struct ct_trace_region *region)
+{
+    char *name = ct_text_printable(*region->name ? region->name : "(no name)");
+    struct ct_function *function = draft(name, module, 0);
+    function->is_region = true;
+    return enter_once(functions, function, region->file, region->record.line);
+}
+
+/** The only other source whose recorded path ends in `relative`, or NULL. */
+static struct source *whole_source(const struct ct_functions *functions, const char *relative)
+{
+    const char *tail = relative;
+    while (g_str_has_prefix(tail, "./") || g_str_has_prefix(tail, "../"))
+        tail = strchr(tail, '/') + 1;
+    struct source *found = NULL;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, functions->sources);
+    for (void *key, *source; g_hash_table_iter_next(&each, &key, &source);) {
+        const char *path = key;
+        if (strlen(path) <= strlen(tail) || *path == '.' || !g_str_has_suffix(path, tail) ||
+            !strchr("/:", path[strlen(path) - strlen(tail) - 1]))
+            continue;
+        if (found)
+            return NULL;
+        found = source;
+    }
+    return found;
+}
+
+void ct_functions_complete_region_files(struct ct_functions *functions)
+{
+    g_autoptr(GHashTable) wholes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < functions->list->len; i++) {
+        struct ct_function *region = functions->list->pdata[i];
+        if (!region->is_region || g_path_is_absolute(region->source))
+            continue;
+        if (!g_hash_table_contains(wholes, region->source))
+            g_hash_table_insert(wholes, (char *)region->source,
+                                whole_source(functions, region->source));
+        const struct source *whole = g_hash_table_lookup(wholes, region->source);
+        if (whole) {
+            region->source = whole->raw;
+            region->file = whole->printable;
+        }
+    }
 }
 
 struct ct_function *ct_functions_unplaced(struct ct_functions *functions)

@@ -17,6 +17,13 @@ GPtrArray *ct_functions_list(const struct ct_functions *functions); // By id; bo
 struct ct_function *ct_functions_at(struct ct_functions *functions, const struct ct_module *module,
                                     uint64_t address);
 
+/** `module` may be NULL. */
+struct ct_function *ct_functions_region(struct ct_functions *functions,
+                                        const struct ct_module *module,
+                                        const struct ct_trace_region *region);
+/** Gives the regions whose __FILE__ was relative the whole path, where one function's file fits. */
+void ct_functions_complete_region_files(struct ct_functions *functions);
+
 /** Stands for time past the path budget that a filter cannot give to any function. */
 struct ct_function *ct_functions_unplaced(struct ct_functions *functions);
 

@@ -2,6 +2,7 @@
 #include "profile/builder.h"
 
 #include "base/text.h"
+#include "profile/region_misuse.h"
 #include "profile/threads.h"
 #include "profile/waiting.h"
 #include "symbols/source_path.h"
@@ -29,8 +30,15 @@ static struct ct_function **name_nodes(struct ct_functions *known, const struct 
         const struct ct_format_node *node = &ct_trace_nodes(tree)[i];
         if (node->kind == CT_NODE_HUB && node->function == 0)
             continue;
-        uint32_t position = ct_trace_module_position(trace, node->module);
+        const struct ct_trace_region *region = ct_trace_regions_at(&trace->regions, node->function);
+        uint32_t position =
+            ct_trace_module_position(trace, region ? region->record.module : node->module);
         bool has_module = position != CT_INDEX_NONE;
+        if (region) {
+            functions[i] =
+                ct_functions_region(known, has_module ? modules[position] : NULL, region);
+            continue;
+        }
         functions[i] = ct_functions_at(
             known, has_module ? modules[position] : NULL,
             ct_trace_link_address(trace, has_module ? trace->modules->pdata[position] : NULL,
@@ -73,6 +81,7 @@ static struct ct_error *add_trace(struct ct_builder *builder, const struct named
     const struct ct_trace *trace = named->trace;
     struct ct_run *run = ct_run_create(trace);
     g_ptr_array_add(profile->runs, run);
+    ct_region_misuse_warn(trace, profile->warnings);
 
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL); // By tree.
     for (guint i = 0; i < trace->trees->len; i++) {
@@ -251,6 +260,7 @@ struct ct_error *ct_profile_create(const struct ct_profile_request *request,
     ct_modules_finish(profile->store->modules);
     if (error)
         return error;
+    ct_functions_complete_region_files(profile->store->functions);
     ct_builder_sum_up(&builder);
     gather_warnings(&builder);
     *out = g_steal_pointer(&profile);

@@ -52,6 +52,7 @@ struct ct_function {
     struct ct_time total; // Counts recursive calls once.
     struct ct_extremes extremes;
     bool is_recursive;
+    bool is_region; // Named by the program. `line` is where it begins, and it has no address.
     bool is_listed; // In `functions`. A thread's stack also shows those that filters left out.
 };
 

@@ -25,7 +25,7 @@ static inline bool ct_selection_has(const struct ct_selection *selection,
 
 static inline struct ct_name ct_function_name(const struct ct_function *function)
 {
-    return (struct ct_name){ function->name, function->file, function->line };
+    return (struct ct_name){ function->name, function->file, function->line, function->is_region };
 }
 
 #endif

@@ -218,11 +218,11 @@ struct ct_name_parts *ct_name_parts_create(const struct ct_name *name)
     g_autofree char *place = name->file ? g_strdup_printf("%s:%u", name->file, name->line) : NULL;
     g_autofree char *short_place =
         name->file ? g_strdup_printf("%s:%u", ct_source_path_base(name->file), name->line) : NULL;
-    g_autofree char *text = without_noise(name->whole);
+    g_autofree char *text = name->is_plain ? g_strdup(name->whole) : without_noise(name->whole);
     size_t role = role_length(text);
 
     // Only a template has its return type in its name. Other words are a name such as a region's.
-    bool may_be_cpp = strpbrk(text, "(<:@{") != NULL;
+    bool may_be_cpp = !name->is_plain && strpbrk(text, "(<:@{") != NULL;
     if (may_be_cpp && read_components(parts, text + role)) {
         name_lambdas(parts, short_place);
         keep_outlined_suffix(ct_name_part(parts, parts->components->len - 1));

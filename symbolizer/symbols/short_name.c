@@ -426,6 +426,12 @@ enum ct_name_match ct_name_match(const struct ct_name *name, const char *argumen
     if (strcmp(name->whole, argument) == 0)
         return CT_NAME_WHOLE;
     SCOPED(ct_name_parts) *parts = ct_name_parts_create(name);
+    if (name->is_plain) {
+        const char *rest =
+            g_str_has_prefix(argument, name->whole) ? argument + strlen(name->whole) : "";
+        return *rest == '@' && place_matches(parts->place, rest + 1) ? CT_NAME_WHOLE
+                                                                     : CT_NAME_DIFFERENT;
+    }
     SCOPED(ct_name_parts) *pattern = ct_name_parts_create(&(struct ct_name){ .whole = argument });
     if (pattern->place && !place_matches(parts->place, pattern->place))
         return CT_NAME_DIFFERENT;

@@ -3,6 +3,7 @@
 #ifndef CT_SHORT_NAME_H
 #define CT_SHORT_NAME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,7 @@ struct ct_name {
     const char *whole; // As ct_definition has it.
     const char *file;  // NULL if unknown. With `line`, it names lambdas and parts namesakes.
     uint32_t line;
+    bool is_plain; // Free text, such as a region's name: nothing is left out of it.
 };
 
 /** Scopes and name alone: "nlohmann::detail::lexer::scan", "Queue::pop::{lambda main.cpp:12}". */

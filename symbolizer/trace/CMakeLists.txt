@@ -4,6 +4,7 @@ add_library(calltick_trace STATIC
     layout.c
     liveness.c
     name_table.c
+    regions.c
     rewrite.c
     trace.c
 )

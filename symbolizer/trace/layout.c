@@ -70,6 +70,12 @@ static const struct ct_layout_field sample_fields[] = {
 };
 LAYOUT(sample);
 
+static const struct ct_layout_field region_fields[] = {
+    FIELD(region, key),  FIELD(region, open_key), FIELD(region, module),
+    FIELD(region, line), FIELD(region, kind),     FIELD(region, misuses),
+};
+LAYOUT(region);
+
 static const struct ct_layout_field name_fields[] = {
     FIELD(name, address), FIELD(name, entry), FIELD(name, name),
     FIELD(name, file),    FIELD(name, line),  FIELD(name, other_names),

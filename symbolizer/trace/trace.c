@@ -275,6 +275,14 @@ static struct ct_error *read_names(struct reader *reader, const struct ct_format
                : damaged(reader->cursor, "sealed names do not fit their chunk");
 }
 
+static struct ct_error *read_region(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_error *error = check_records(reader, chunk, 1);
+    if (!error)
+        ct_trace_regions_read(&reader->trace->regions, reader->cursor, chunk);
+    return error;
+}
+
 // Each kind refers only to those above it.
 static const struct {
     uint32_t kind;
@@ -283,7 +291,7 @@ static const struct {
     { CT_CHUNK_COMMAND, read_command }, { CT_CHUNK_MODULE, read_module },
     { CT_CHUNK_TREE, read_tree },       { CT_CHUNK_NODES, read_nodes },
     { CT_CHUNK_CACHE, read_cache },     { CT_CHUNK_SAMPLES, read_samples },
-    { CT_CHUNK_NAMES, read_names },
+    { CT_CHUNK_NAMES, read_names },     { CT_CHUNK_REGION, read_region },
 };
 
 static struct ct_error *decode_chunks(struct reader *reader)
@@ -438,6 +446,7 @@ void ct_trace_destroy(struct ct_trace *trace)
     g_ptr_array_unref(trace->modules);
     g_ptr_array_unref(trace->trees);
     g_array_unref(trace->chunks);
+    ct_trace_regions_deinit(&trace->regions);
     ct_cursor_destroy(trace->cursor);
     ct_index_deinit(&trace->module_index);
     g_free(trace);

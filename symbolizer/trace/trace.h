@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "trace/name_table.h"
+#include "trace/regions.h"
 
 struct ct_trace_module {
     uint32_t id;
@@ -37,6 +38,7 @@ struct ct_trace {
     GPtrArray *modules; // struct ct_trace_module
     GPtrArray *trees;   // struct ct_trace_tree
     uint64_t end_ticks; // The last moment at which the program is known to have been alive.
+    struct ct_trace_regions regions;
     bool is_running;
     bool is_partial; // The file ends early, or refers to records that it lacks.
 

@@ -172,7 +172,7 @@ def test_profyle_h_on_linux(compiler, language):
     run(*build, "-finstrument-functions", "-DPROFILING", f"-L{BUILD}/lib", "-lcalltick")
     run("./prog", env={"CALLTICK_OUT": "trace"})
     assert {name.rstrip("()"): n for name, n in Trace("trace").calls.items()} == {
-        "main": 1, "seen": 2}
+        "main": 1, "seen": 2, "pushed": 1}
 
 
 # Building -----------------------------------------------------------------------------------------

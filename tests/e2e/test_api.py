@@ -94,4 +94,5 @@ def test_the_macros_work_in_every_dialect(build, toolchain, dialect):
     # By -I it is no system header, in which warnings would be hidden.
     program = build("every_macro.c", toolchain=toolchain, libs="-lstdc++",
                     flags=f"{dialect} {STRICT} -I{harness.ROOT}/runtime/include -DWITH_MACROS")
-    assert harness.Trace(program.run().trace, "--thread", "literal").calls == {"main": 1}
+    assert harness.Trace(program.run().trace, "--thread", "literal").calls == {
+        "main": 1, "scope": 1, "inner scope": 1, "pair": 1}

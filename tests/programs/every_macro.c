@@ -11,7 +11,11 @@ int main(int argc, char **argv)
     const char *name = argv[argc - 1];
 #ifdef WITH_MACROS
     struct calltick_fiber *fiber = CALLTICK_FIBER_LEAVE();
+    CALLTICK_SCOPE("scope");
+    CALLTICK_SCOPE("inner scope");
     CALLTICK_FIBER_ENTER(fiber);
+    CALLTICK_BEGIN("pair");
+    CALLTICK_END("pair");
     CALLTICK_NAME_THREAD(name);
     CALLTICK_NAME_THREAD("literal");
     CALLTICK_PAUSE();

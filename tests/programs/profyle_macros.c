@@ -24,7 +24,9 @@ int main(void)
     PROFILE_ON;
     hidden();
     PROFILE_ON();
+    PROFILE_PUSH("pushed");
     seen();
+    PROFILE_POP("pushed");
     PROFILE_PAUSE();
     hidden();
     PROFILE_RESUME();

@@ -44,7 +44,7 @@ static const char *const short_forms[][2] = {
 
 static struct ct_name named(const char *whole)
 {
-    return (struct ct_name){ whole, "/src/main.cpp", 12 };
+    return (struct ct_name){ whole, "/src/main.cpp", 12, false };
 }
 
 static void names_keep_only_scopes_and_name(void **state)
@@ -107,11 +107,11 @@ static void instances_get_the_first_argument_that_differs(void **state)
 static void namesakes_get_their_place(void **state)
 {
     (void)state;
-    struct ct_name names[] = { { "init", "src/a.c", 3 },
-                               { "init", "Work:b.c", 3 },
-                               { "init", "lib/a.c", 9 },
-                               { "run", "x/util.c", 5 },
-                               { "run", "y/util.c", 5 } };
+    struct ct_name names[] = { { "init", "src/a.c", 3, false },
+                               { "init", "Work:b.c", 3, false },
+                               { "init", "lib/a.c", 9, false },
+                               { "run", "x/util.c", 5, false },
+                               { "run", "y/util.c", 5, false } };
     assert_shown_as(names, G_N_ELEMENTS(names),
                     "init@a.c:3 | init@b.c:3 | init@a.c:9 | run@x/util.c:5 | run@y/util.c:5");
 }

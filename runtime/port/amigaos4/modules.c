@@ -4,6 +4,8 @@
 // all, is found through Exec's debug interface. That reads files, so it happens after the calls.
 #include "port/amigaos4/amigaos4.h"
 
+#include "core/regions.h"
+
 enum {
     MOST_FAILED_SEARCHES = 64,
     // Before version 54.47, Exec gets a function's very first address wrong.
@@ -124,7 +126,7 @@ CT_LOCAL void modules_add_late(void)
     for (struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
         while (task->port.nodes_placed < CT_PEEK(task->tree->node_count)) {
             const ct_node *node = ct_task_node(task, task->port.nodes_placed++);
-            if (!node->module)
+            if (!node->module && !ct_is_region((uintptr_t)node->function))
                 place((uintptr_t)node->function);
         }
     }
