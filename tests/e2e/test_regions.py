@@ -87,7 +87,7 @@ def test_a_recursive_region_counts_its_time_once(program):
 def test_a_region_is_timed_however_hot_and_tiny(program):
     trace, _ = run_mode(program, "timed")
     assert trace.calls["empty"] == 100_000
-    assert trace.functions["empty"]["longest_is_partial"] is False
+    assert trace.functions["empty"]["extremes_partial"] is False
     assert trace.functions["asleep"]["self_ns"] > 19e6
 
 
