@@ -50,6 +50,7 @@ CT_LOCAL void ct_process_disown(void)
     process->tree_count = process->node_count = process->retired_node_count = 0;
     process->module_count = 0;
     process->ticker.sightings = NULL;
+    process->ticker.mover_count = 0;
     process->ticker.capacity = process->ticker.count = process->ticker.samples_left = 0;
     // Another thread may have been in the middle of changing these.
     process->spare_fibers = NULL;

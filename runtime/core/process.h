@@ -6,7 +6,11 @@
 
 struct ct_fiber;
 struct ct_module;
+<<<<<<< Updated upstream
 struct ct_region_table;
+=======
+struct ct_mover;
+>>>>>>> Stashed changes
 struct ct_sighting;
 
 struct ct_settings {
@@ -35,6 +39,8 @@ struct ct_heap {
 /** Only the ticker touches this. */
 struct ct_ticker {
     uint64_t last_look;
+    struct ct_mover *movers;
+    uint32_t mover_count;
     struct ct_sighting *sightings;
     uint32_t capacity;
     uint32_t count;

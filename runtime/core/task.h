@@ -66,6 +66,12 @@ enum {
 #define CT_UNBOUND_SEED UINT32_MAX
 #define CT_HUB_PARENT UINT32_MAX
 
+/** As in a tree. */
+struct ct_place {
+    uint32_t current;
+    uint32_t owner;
+};
+
 struct ct_cache {
     ct_entry *entries;
     uint32_t mask; // Of byte offsets.
@@ -109,6 +115,8 @@ struct ct_task {
     uintptr_t parked_in; // The place of the suspended coroutine that keeps this task, or 0.
     struct ct_frozen {
         uint64_t since;
+        struct ct_place place;
+        bool is_fresh; // `place` is from this look.
         uint32_t current;
         uint32_t owner;
     } frozen;
@@ -123,6 +131,8 @@ struct ct_task {
     struct {
         const struct ct_format_sample *sample;
         uint64_t since;
+        struct ct_place place;
+        bool is_fresh; // `place` is from this look.
     } last_seen; // By the ticker.
 
     struct ct_port_thread port;
@@ -132,7 +142,11 @@ struct ct_task {
  * A task at a fixed address, which saves the hooks a tenth of their time. A port that has a quick
  * ct_port_is_first_task sets `ct_first_task_is_free` before ct_calibrate.
  */
-static struct ct_task ct_first_task;
+static union {
+    struct ct_task task;
+    char page[4096]; // Of its own, so that the ticker does not prefetch it along with a variable.
+} ct_first_page __attribute__((aligned(4096)));
+#define ct_first_task (ct_first_page.task)
 static bool ct_first_task_is_free;
 
 // Life cycle ------------------------------------------------------------------------------------

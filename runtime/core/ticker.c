@@ -4,6 +4,7 @@
 enum {
     FIRST_SIGHTING_CAPACITY = 256,
     MOST_SIGHTINGS = 1 << 17,
+    MOST_MOVERS = 256,
     SAMPLES_PER_CHUNK = 72,
     SLOW_TIMES_TINY = 4,
 };
@@ -14,6 +15,13 @@ struct ct_sighting {
     ct_node *node;
     uint64_t calls; // The node's, when it was last seen.
     bool has_slept;
+};
+
+/** A thread that had moved at the last look. */
+struct ct_mover {
+    struct ct_task *task;
+    const struct ct_format_tree *tree;
+    struct ct_place place;
 };
 
 static struct ct_sighting *sighting_slot(const struct ct_ticker *ticker, uint32_t tree,
@@ -118,11 +126,46 @@ static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, u
     return false;
 }
 
+static struct ct_place place_of(const struct ct_format_tree *tree)
+{
+    return (struct ct_place){ CT_PEEK(tree->current), CT_PEEK(tree->owner) };
+}
+
+/**
+ * Reads where the running threads are before touching anything else of theirs. A read of any line
+ * that a thread writes, even a prefetch of it, stalls the thread inside a hook, and a look just
+ * after would find it there nineteen times in twenty.
+ */
+static void glance_at_movers(struct ct_ticker *ticker)
+{
+    struct ct_mover *movers = ticker->movers;
+    for (uint32_t i = 0; i < ticker->mover_count; i++)
+        movers[i].place = place_of(movers[i].tree);
+    CT_CPU_FINISH_LOADS();
+    for (uint32_t i = 0; i < ticker->mover_count; i++) {
+        movers[i].task->last_seen.place = movers[i].place;
+        movers[i].task->last_seen.is_fresh = true;
+    }
+    ticker->mover_count = 0;
+}
+
+static void note_mover(struct ct_ticker *ticker, struct ct_task *task)
+{
+    if (!ticker->movers) {
+        ct_port_lock();
+        ticker->movers = ct_port_reserve(MOST_MOVERS * sizeof *ticker->movers); // Pages of its own.
+        ct_port_unlock();
+    }
+    if (ticker->movers && ticker->mover_count < MOST_MOVERS)
+        ticker->movers[ticker->mover_count++] = (struct ct_mover){ task, task->tree, { 0, 0 } };
+}
+
 static bool look_at(struct ct_task *task, uint64_t now, uint64_t since, ct_observer *observe)
 {
     struct ct_format_tree *tree = task->tree;
-    uint32_t current = CT_PEEK(tree->current);
-    uint32_t owner = CT_PEEK(tree->owner);
+    struct ct_place place = task->last_seen.is_fresh ? task->last_seen.place : place_of(tree);
+    uint32_t current = place.current;
+    uint32_t owner = place.owner;
     // A handler on the inner task has the time, or the hook is reading the clock itself.
     if ((task->inner && ct_task_has_open_calls(task->inner)) || current & CT_MARK_CLOCKED) {
         task->last_seen.sample = NULL;
@@ -158,15 +201,21 @@ CT_LOCAL bool ct_ticker_look(uint64_t now)
 
 CT_LOCAL bool ct_ticker_look_with(uint64_t now, ct_observer *observe)
 {
-    uint64_t since = ct_process->ticker.last_look;
-    ct_process->ticker.last_look = now;
+    struct ct_ticker *ticker = &ct_process->ticker;
+    glance_at_movers(ticker);
+    uint64_t since = ticker->last_look;
+    ticker->last_look = now;
     ct_process->header->last_ticks = now;
 
     bool moved = false;
     for (struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
         bool idle = task->host && !ct_task_has_open_calls(task);
-        if (!idle && !(CT_PEEK(task->tree->flags) & CT_TREE_ENDED))
-            moved |= look_at(task, now, since, observe);
+        if (!idle && !(CT_PEEK(task->tree->flags) & CT_TREE_ENDED) &&
+            look_at(task, now, since, observe)) {
+            note_mover(ticker, task);
+            moved = true;
+        }
+        task->last_seen.is_fresh = false;
     }
     return moved;
 }

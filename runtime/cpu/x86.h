@@ -23,6 +23,8 @@ CT_LOCAL bool ct_cpu_clock_is_invariant(void)
     return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && edx & 1 << 8;
 }
 
+#define CT_CPU_FINISH_LOADS() __asm__ volatile("lfence" ::: "memory")
+
 CT_INLINE void ct_cpu_fence(void)
 {
     CT_COMPILER_BARRIER();
