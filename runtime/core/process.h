@@ -6,11 +6,8 @@
 
 struct ct_fiber;
 struct ct_module;
-<<<<<<< Updated upstream
 struct ct_region_table;
-=======
 struct ct_mover;
->>>>>>> Stashed changes
 struct ct_sighting;
 
 struct ct_settings {
