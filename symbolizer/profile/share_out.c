@@ -9,9 +9,11 @@ struct seen {
     double hooks;
 };
 
-// Seen from another core, the work between two hooks is over before the first hook's stores have
-// landed. A stretch of it is taken to last at least this part of what a call's hooks cost.
-static const double LEAST_STRETCH = 1.0 / 8;
+// A hook's mark is not quite where its cost is. The callee's first work runs while the entry hook
+// still waits for its loads, and the caller pays for reaching the hooks. Both are shares of
+// `counted_cost`, fitted to perf's view of uninstrumented programs.
+static const double HIDDEN_WORK = 1.0 / 8;
+static const double UNMARKED_COST = 1.0 / 4;
 
 double ct_share_open_interval(const struct ct_trace *trace, const struct ct_trace_tree *tree)
 {
@@ -65,32 +67,31 @@ static double *count_owned_calls(const struct ct_trace_tree *tree)
     return owned;
 }
 
-/** Raises self times to LEAST_STRETCH, out of at most half of the hooks' time. */
-static void restore_hidden_work(const struct ct_trace *trace, const struct ct_trace_tree *tree,
-                                struct ct_share *shares)
+static void correct_marks(const struct ct_trace *trace, const struct ct_trace_tree *tree,
+                          struct ct_share *shares)
 {
     const struct ct_format_node *nodes = ct_trace_nodes(tree);
-    // A stretch begins when a call is entered, and another when it returns to its caller.
-    g_autofree double *lacking = g_new0(double, tree->nodes->len);
-    for (uint32_t i = 1; i < tree->nodes->len; i++) {
-        double least = counted_calls(&nodes[i]) * trace->header.counted_cost * LEAST_STRETCH;
-        lacking[i] += least;
-        if (nodes[i].kind != CT_NODE_PATHLESS && nodes[i].parent)
-            lacking[nodes[i].parent] += least;
-    }
-
-    double all_lacking = 0;
     double all_hooks = 0;
+    double all_calls = 0;
     for (uint32_t i = 0; i < tree->nodes->len; i++) {
-        lacking[i] = MAX(lacking[i] - shares[i].self, 0);
-        all_lacking += lacking[i];
         all_hooks += shares[i].hooks;
+        all_calls += counted_calls(&nodes[i]);
     }
-    double restored = MIN(all_lacking, all_hooks / 2);
-    for (uint32_t i = 0; restored > 0 && i < tree->nodes->len; i++) {
-        shares[i].self += restored * lacking[i] / all_lacking;
-        shares[i].sampled += restored * lacking[i] / all_lacking;
-        shares[i].hooks -= restored * shares[i].hooks / all_hooks;
+    if (all_calls == 0)
+        return;
+    // Never more than the hooks were seen to take.
+    double cost = MIN(trace->header.counted_cost, all_hooks / all_calls);
+
+    g_autofree double *changes = g_new0(double, tree->nodes->len);
+    for (uint32_t i = tree->nodes->len - 1; i > 0; i--) {
+        if (nodes[i].kind != CT_NODE_PATHLESS) {
+            changes[i] += counted_calls(&nodes[i]) * cost * HIDDEN_WORK;
+            changes[nodes[i].parent] -= counted_calls(&nodes[i]) * cost * UNMARKED_COST;
+        }
+        double change = MAX(changes[i], -shares[i].self);
+        shares[i].self += change;
+        shares[i].hooks -= change;
+        shares[i].sampled = MIN(shares[i].self, shares[i].sampled + ABS(change));
     }
 }
 
@@ -122,7 +123,7 @@ double ct_share_out(const struct ct_trace *trace, const struct ct_trace_tree *tr
         shares[sample->node].self += part;
         shares[sample->node].sampled += part;
     }
-    restore_hidden_work(trace, tree, shares);
+    correct_marks(trace, tree, shares);
 
     double timed_cost = (double)trace->header.timed_inside + trace->header.timed_outside;
     double profiler = (double)tree->state.overhead;

@@ -37,13 +37,13 @@ def test_times_follow_from_nodes_and_samples(order):
 
 
 def test_counted_calls_that_no_look_caught_still_take_their_hooks_and_some_time():
-    writer = Writer(wall=10000)
+    writer = Writer(wall=20000)
     writer.counted_cost = 8
     tree = writer.tree()
-    tree.call(tree.call(0, "loop", 10000), "step", calls=1000, timed=0)
+    tree.call(tree.call(0, "loop", 20000), "step", calls=1000, timed=0)
     trace = Trace(writer.write())
-    assert figures(trace) == {"loop": (1, 2000, 3000), "step": (1000, 1000, 1000)}
-    assert trace.report["profiler_ns"] == 7000
+    assert figures(trace) == {"loop": (1, 10000, 11000), "step": (1000, 1000, 1000)}
+    assert trace.report["profiler_ns"] == 9000
 
 
 def test_extremes_leave_out_hooks_and_say_when_they_are_partial():
