@@ -5,6 +5,7 @@ the SDK's folder (the one with include/include_h), the stand-in is also checked 
 """
 
 import itertools
+import json
 import os
 import re
 import shutil
@@ -154,6 +155,26 @@ def test_shared_object_also_before_the_constructor_and_after_the_destructor(arch
     assert {name: (row["module"], row["calls"]) for name, row in trace.functions.items()} == {
         "main": ("prog", 1), "library_call": ("libwork.so", 1), "inner": ("libwork.so", 2),
         "library_open": ("libwork.so", 1), "tidy": ("libwork.so", 1)}
+
+
+@pytest.mark.parametrize("hooks", [["-finstrument-functions"], []], ids=["hooks", "no hooks"])
+def test_push_and_pop_are_timed_regions(archive, hooks):
+    program = compile_to("prog", "-O2", "-gstabs", "-DPROFILING", f"-I{BUILD}/include", *hooks,
+                         "regions.c", archive)
+    done = launch(program)
+    assert (done.stderr, done.trace.edges["frame", "draw"]) == ("", 300)
+    assert milliseconds(done.trace) == {"frame": 30, "draw": 3}
+    assert done.trace.functions["draw"]["extremes_partial"] is False
+    assert 'the END of "stray" has no BEGIN' in calltick("report", done.trace).stderr
+
+
+def test_a_comparison_needs_no_runtime_and_has_no_cpu_time():
+    program = compile_to("prog", "-O2", flag("--headers-only"), PROGRAMS / "compare.c")
+    answer = json.loads(launch(program, "unequal", hz=None, CALLTICK_FORMAT="json",
+                               CALLTICK_SECONDS="0.05").stdout.splitlines()[0])
+    assert answer["clock"] == "timebase"
+    assert [(row["name"], row["cpu_ns"], row["optimised_away"]) for row in answer["variants"]] == [
+        ("medium", None, False), ("light", None, False), ("heavy", None, False)]
 
 
 def test_constructor_and_destructor_may_be_called_by_hand(profyler):
