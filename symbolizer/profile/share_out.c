@@ -9,11 +9,9 @@ struct seen {
     double hooks;
 };
 
-// A hook's mark is not quite where its cost is. The callee's first work runs while the entry hook
-// still waits for its loads, and the caller pays for reaching the hooks. Both are shares of
-// `counted_cost`, fitted to perf's view of uninstrumented programs.
-static const double HIDDEN_WORK = 1.0 / 8;
-static const double UNMARKED_COST = 1.0 / 4;
+// The ticker sees a call's prologue and epilogue, or the way to an inlined call's hooks, in the
+// caller. They take this share of `counted_cost`, by a fit to perf's view of uninstrumented runs.
+static const double OUTSIDE_HOOKS = 1.0 / 4;
 
 double ct_share_open_interval(const struct ct_trace *trace, const struct ct_trace_tree *tree)
 {
@@ -53,6 +51,15 @@ static double counted_calls(const struct ct_format_node *node)
                : 0;
 }
 
+/** An inlined call shares its caller's stack pointer. */
+static double counted_real_calls(const struct ct_format_node *node)
+{
+    double calls = counted_calls(node);
+    for (unsigned lane = 0; lane < CT_NODE_LANES; lane++)
+        calls -= node->distances[lane] ? 0 : (double)node->counted[lane];
+    return MAX(calls, 0);
+}
+
 /** For each node that was always timed, the counted calls in the time that it owned. */
 static double *count_owned_calls(const struct ct_trace_tree *tree)
 {
@@ -85,8 +92,8 @@ static void correct_marks(const struct ct_trace *trace, const struct ct_trace_tr
     g_autofree double *changes = g_new0(double, tree->nodes->len);
     for (uint32_t i = tree->nodes->len - 1; i > 0; i--) {
         if (nodes[i].kind != CT_NODE_PATHLESS) {
-            changes[i] += counted_calls(&nodes[i]) * cost * HIDDEN_WORK;
-            changes[nodes[i].parent] -= counted_calls(&nodes[i]) * cost * UNMARKED_COST;
+            changes[i] += counted_real_calls(&nodes[i]) * cost * OUTSIDE_HOOKS;
+            changes[nodes[i].parent] -= counted_calls(&nodes[i]) * cost * OUTSIDE_HOOKS;
         }
         double change = MAX(changes[i], -shares[i].self);
         shares[i].self += change;

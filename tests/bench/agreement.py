@@ -26,10 +26,10 @@ def innermost_function(frames):
     return next(frame for frame in frames if not frame["FileName"].endswith("intrin.h"))
 
 
-def sample_with_perf(bench, workload):
+def sample_with_perf(bench, workload, variant="fixed", seconds=PERF_SECONDS):
     """{(name, file, line of the definition): samples}"""
-    usual_seconds = bench.seconds(workload.command("fixed", 1))
-    command = workload.command("fixed", PERF_SECONDS * bench.size / usual_seconds)
+    usual_seconds = bench.seconds(workload.command(variant, 1))
+    command = workload.command(variant, seconds * bench.size / usual_seconds)
     folder = bench.empty_folder()
     output_of("perf", "record", "-N", "-e", "cpu-clock:u", "-F", SAMPLES_A_SECOND, "-o", "samples",
               *command, cwd=folder)
@@ -44,6 +44,19 @@ def sample_with_perf(bench, workload):
     for name, frame, count in zip(names, frames, hits.values()):
         samples[name, Path(frame["StartFileName"]).name, frame["StartLine"]] += count
     return samples
+
+
+def profile_with_empty_hooks(bench, workload, rows):
+    """The best that any profiler can know of the instrumented code."""
+    samples = sample_with_perf(bench, workload, "empty-hooks", PERF_SECONDS / 2)
+    return truth_by_name({place: count for place, count in samples.items()
+                          if not place[0].startswith("__cyg_profile_")}, rows)
+
+
+def time_against_bare(bench, workload, runs):
+    size = CALLTICK_SIZE * bench.size
+    bare_seconds = min(bench.seconds(workload.command("bare", size)) for _ in runs)
+    return median(sum(self_times(rows).values()) for rows in runs) / 1e9 / bare_seconds
 
 
 def truth_by_name(samples, rows):
@@ -117,7 +130,10 @@ def measure(bench):
             figures.append(agreement(self_times(rows), truth))
         if "uftrace" in columns:
             figures.append(agreement(profile_with_uftrace(bench, workload), truth))
+        figures.append(agreement(profile_with_empty_hooks(bench, workload, runs[0]), truth))
+        figures.append(time_against_bare(bench, workload, runs))
         table.append([workload.name, f"{sum(truth.values()):,}", *(f"{f:.2f}" for f in figures)])
         if bench.options.differences:
             print_differences(workload, runs[0], truth, bench.options.differences)
-    print_table("Agreement with perf", ["workload", "perf samples", *columns], table)
+    print_table("Agreement with perf",
+                ["workload", "perf samples", *columns, "perf, empty hooks", "total / bare"], table)

@@ -40,10 +40,13 @@ def test_counted_calls_that_no_look_caught_still_take_their_hooks_and_some_time(
     writer = Writer(wall=20000)
     writer.counted_cost = 8
     tree = writer.tree()
-    tree.call(tree.call(0, "loop", 20000), "step", calls=1000, timed=0)
+    loop = tree.call(0, "loop", 20000)
+    tree.call(loop, "step", calls=0, lanes=(600, 0, 0))
+    tree.call(loop, "inlined", calls=0, lanes=(400, 0, 0), distances=(0, 2, 2))
     trace = Trace(writer.write())
-    assert figures(trace) == {"loop": (1, 10000, 11000), "step": (1000, 1000, 1000)}
-    assert trace.report["profiler_ns"] == 9000
+    assert figures(trace) == {
+        "loop": (1, 10000, 11200), "step": (600, 1200, 1200), "inlined": (400, 0, 0)}
+    assert trace.report["profiler_ns"] == 8800
 
 
 def test_extremes_leave_out_hooks_and_say_when_they_are_partial():

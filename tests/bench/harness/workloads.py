@@ -43,11 +43,14 @@ def _kind_of_code(variant):
 
 @cache
 def executable(program, variant):
-    """Variants: bare, fixed (bare, at a fixed address), calltick, floor, uftrace and gprof."""
+    """Variants: bare, fixed (bare, at a fixed address), calltick, floor, empty-hooks, uftrace, gprof."""
     objects = [_compile(program, source, _kind_of_code(variant)) for source in program.sources]
     if variant == "floor":
         objects.append(_compile(EMPTY, SOURCES / "clock_floor.c", "bare"))
-    options = {"fixed": ["-no-pie"], "calltick": [_flag(program)], "gprof": ["-pg"]}
+    if variant == "empty-hooks":
+        objects.append(_compile(EMPTY, SOURCES / "empty_hooks.c", "bare"))
+    options = {"fixed": ["-no-pie"], "empty-hooks": ["-no-pie"],
+               "calltick": [_flag(program)], "gprof": ["-pg"]}
     path = CACHE / f"{program.name}-{variant}"
     output_of(program.compiler, *options.get(variant, []), *objects, "-lm", "-o", path)
     return path
