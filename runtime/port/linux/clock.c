@@ -22,21 +22,9 @@ CT_LOCAL uint64_t clock_ticks_for_ticker(void)
     return shared->uses_cpu_clock ? ct_port_ticks() : kernel_clock_ns(CLOCK_MONOTONIC);
 }
 
-/** Both clocks at once: the best of a few tries, since any one may be interrupted. */
-static struct moment read_moment(void)
+static uint64_t monotonic_ns(void)
 {
-    struct moment best = { 0, 0 };
-    uint64_t narrowest = UINT64_MAX;
-    for (int i = 0; i < 4; i++) {
-        uint64_t before = ct_port_ticks();
-        uint64_t ns = kernel_clock_ns(CLOCK_MONOTONIC);
-        uint64_t width = ct_port_ticks() - before;
-        if (width < narrowest) {
-            narrowest = width;
-            best = (struct moment){ before + width / 2, ns };
-        }
-    }
-    return best;
+    return kernel_clock_ns(CLOCK_MONOTONIC);
 }
 
 static bool is_cpu_clock_sound(void)
@@ -63,9 +51,9 @@ CT_LOCAL void clock_choose(const char *setting)
     if (setting && *setting && !wants_system && !ct_same_text(setting, "auto"))
         ct_port_warn("CALLTICK_CLOCK must be auto or system; using auto");
     shared->uses_cpu_clock = this_copy.uses_cpu_clock = !wants_system && is_cpu_clock_sound();
-    shared->ticks_per_second = NS_PER_SECOND;
+    shared->rate.ticks_per_second = NS_PER_SECOND;
     if (shared->uses_cpu_clock)
-        shared->rate_origin = read_moment();
+        shared->rate.origin = read_moment(monotonic_ns);
 }
 
 CT_LOCAL void clock_measure_rate(void)
@@ -75,18 +63,8 @@ CT_LOCAL void clock_measure_rate(void)
 #ifdef CT_CPU_CLOCK
     if (shared->uses_cpu_clock) {
         header->clock = CT_CPU_CLOCK;
-        struct moment now = read_moment();
-        uint64_t ticks = now.ticks - shared->rate_origin.ticks;
-        uint64_t ns = now.ns - shared->rate_origin.ns;
-        // Ten seconds give the rate to a part in 10^8. More would only risk a suspend in between.
-        bool settled = ns > UINT64_C(10) * NS_PER_SECOND && shared->rate_ns > NS_PER_SECOND;
-        if (!settled && ns > shared->rate_ns && (int64_t)ticks > 0) {
-            shared->rate_ns = ns;
-            for (; ticks > UINT64_MAX / NS_PER_SECOND; ticks /= 2)
-                ns /= 2;
-            shared->ticks_per_second = ticks * NS_PER_SECOND / ns;
-        }
+        refine_rate(&shared->rate, read_moment(monotonic_ns));
     }
 #endif
-    ct_process_set_rate(shared->ticks_per_second);
+    ct_process_set_rate(shared->rate.ticks_per_second);
 }

@@ -29,11 +29,11 @@ struct ct_port_thread {
     struct thread_watch *watch; // Stays with the task. NULL if memory ran out.
 };
 
+#include "core/pace.h"
 #include "core/task.h"
 #include "core/text.h"
 
 enum {
-    NS_PER_SECOND = 1000000000,
     SMALLEST_PAGE_BYTES = 4096,
     MOST_EXTENTS = 96,
     MOST_COMMAND_BYTES = 4096
@@ -49,11 +49,6 @@ struct unforked {
     unsigned lock_depth;
     uint64_t signal_mask;  // Of the lock's owner.
     sem_t passing_threads; // See ending_key.c. All zeroes is a semaphore of 0.
-};
-
-struct moment {
-    uint64_t ticks;
-    uint64_t ns;
 };
 
 struct file_identity {
@@ -116,9 +111,7 @@ struct shared {
     bool under_qemu;
 
     bool uses_cpu_clock;
-    struct moment rate_origin;
-    uint64_t rate_ns; // How long the rate was measured over.
-    uint64_t ticks_per_second;
+    struct rate rate;
 
     pthread_key_t task_key;
     intptr_t task_offset; // Of that key's value from the thread pointer; 0 if it has none.

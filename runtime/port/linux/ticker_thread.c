@@ -9,10 +9,6 @@
 
 enum {
     TICKER_STACK_BYTES = 64 * 1024,
-    FIRST_PERIOD_NS = 200 * 1000,
-    USUAL_PERIOD_NS = 1000 * 1000,
-    IDLE_PERIOD_NS = 20 * 1000 * 1000,
-    CHORE_PERIOD_NS = 50 * 1000 * 1000,
     NAMES_PER_CHORE = 16,
     FUTEX_WAIT_ANY = 0,
     FUTEX_WAKE_ANY = 1,
@@ -71,23 +67,6 @@ static struct ct_task *refresh_some_names(struct ct_task *task)
     return task;
 }
 
-static uint64_t within(uint64_t value, uint64_t least, uint64_t most)
-{
-    if (value < least)
-        return least;
-    return value > most ? most : value;
-}
-
-/** Quick at first, for short programs; slow while nothing moves; never in step with a loop. */
-static long choose_sleep_ns(uint64_t age_ns, uint64_t idle_ns, uint64_t look_ns, uint32_t *random)
-{
-    uint64_t period = within(age_ns / 256, FIRST_PERIOD_NS, USUAL_PERIOD_NS);
-    period = within(idle_ns / 64, period, IDLE_PERIOD_NS);
-    period = within(look_ns * 16, period, IDLE_PERIOD_NS);
-    *random = *random * 1664525 + 1013904223;
-    return (long)(period / 2 + (period * (*random >> 16) >> 16));
-}
-
 /** A successor, started by one of the program's threads, has that thread's rights. */
 static int step_down(bool allow_successor)
 {
@@ -133,8 +112,7 @@ static int run_ticker(void *unused)
         if (ct_ticker_look_with(clock_ticks_for_ticker(), cpu_time_observe))
             moved = woke;
         now = kernel_clock_ns(CLOCK_MONOTONIC);
-        // The first looks at a node take long, so only a lasting cost slows the ticker down.
-        look_ns = now - woke < look_ns ? now - woke : look_ns + look_ns / 8 + 1000;
+        look_ns = lasting_look_ns(look_ns, now - woke);
 
         if (has_program_dropped_rights(&own))
             return step_down(true);
