@@ -8,6 +8,7 @@ from pathlib import Path
 
 PATH, FOLDED, HUB, PATHLESS = 1, 2, 3, 4
 COMMAND, MODULE, TREE, NODES, SAMPLES, CACHE, NAMES = 2, 3, 4, 5, 6, 7, 128
+REGION, BEGIN, SCOPE, STRAY_END = 16, 1, 2, 3
 NODE_BYTES = 128
 DISTANCES = (16, 32, 48)
 FINE = 64
@@ -81,6 +82,13 @@ class Writer:
         """A function is a name, or (name, file)."""
         return self.addresses.setdefault(name, 0x1000 + 16 * len(self.addresses))
 
+    def region(self, name, kind=BEGIN, file="prog.c", line=1, misuses=0, met=None):
+        """From now on `name` is a region's. `met` is the one that a stray END found open."""
+        key = BIAS + self.address(name)
+        record = self.pack("2Q4I", key, BIAS + self.address(met) if met else 0, 1, line, kind,
+                           misuses)
+        self.extra += self.chunk(REGION, record + f"{name}\0{file}\0".encode(), len(record), 1)
+
     def tree(self, name="prog", thread_id=100, host=0):
         self.trees.append(Tree(self, name, thread_id, host))
         return self.trees[-1]
@@ -118,6 +126,15 @@ class Writer:
     def write(self, path="made.calltick"):
         Path(path).write_bytes(self.bytes())
         return Path(path)
+
+
+def misused_regions(order="<"):
+    writer = Writer(order, wall=500)
+    writer.region("load", line=7, misuses=2)
+    writer.region("lod", STRAY_END, line=9, misuses=2, met="load")
+    tree = writer.tree()
+    tree.call(tree.call(0, "main", 100), "load", 400, calls=2, module=0)
+    return writer
 
 
 def example(order="<"):
