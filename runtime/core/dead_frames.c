@@ -37,12 +37,15 @@ static bool is_out_of_line(const struct ct_call *call)
         LONGEST_PROLOGUE_BYTES = 400,
         SHORTEST_PROLOGUE_BYTES = 8
     };
-    if (ct_is_region(call->function) || call->hook_site - call->function > LONGEST_PROLOGUE_BYTES)
+    if (ct_is_region(call->function))
+        return false;
+    uintptr_t start = ct_cpu_code_of(call->function);
+    if (call->hook_site - start > LONGEST_PROLOGUE_BYTES)
         return false;
     uintptr_t hook = ct_cpu_callee(call->hook_site);
     if (hook <= CT_UNKNOWN_CALLEE)
         return false;
-    for (uintptr_t site = call->function + SHORTEST_PROLOGUE_BYTES; site < call->hook_site; site++)
+    for (uintptr_t site = start + SHORTEST_PROLOGUE_BYTES; site < call->hook_site; site++)
         if (ct_cpu_callee(site) == hook)
             return false;
     return true;
@@ -62,10 +65,17 @@ static bool shares_call_site(const struct ct_stack *stack, const struct ct_frame
     return !is_out_of_line(call);
 }
 
+CT_LOCAL uintptr_t ct_frames_caller_sp(const struct ct_call *call)
+{
+    uintptr_t frame_bytes =
+        is_out_of_line(call) ? ct_cpu_frame_bytes(call->function, call->hook_site) : 0;
+    return frame_bytes ? call->sp + frame_bytes : ct_port_caller_sp(call->sp, call->call_site);
+}
+
 /** The stack pointer that the caller had, at least as far as it bears on `top` being alive. */
 static uintptr_t find_caller_sp(const struct ct_frame *top, const struct ct_call *call)
 {
-    uintptr_t caller_sp = ct_port_caller_sp(call->sp, call->call_site);
+    uintptr_t caller_sp = ct_frames_caller_sp(call);
     if (caller_sp >= top->sp || !is_out_of_line(call))
         return caller_sp;
     // Variables that are not yet set can hold the return address of an earlier call from this site.

@@ -38,7 +38,7 @@ static bool proves_jump(const struct ct_task *task, const struct ct_call *call)
     // A handler's own entry shows nothing. It can lie higher than frames that an exception ended.
     if (ct_cpu_is_handler_return(call->call_site))
         return false;
-    uintptr_t sp = ct_port_caller_sp(call->sp, call->call_site);
+    uintptr_t sp = ct_frames_caller_sp(call);
     return !is_within_inner_calls(task, sp) && is_outside_handler(task, sp);
 }
 

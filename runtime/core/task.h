@@ -219,6 +219,8 @@ CT_LOCAL void ct_stack_bind(struct ct_task *task);
 
 /** The frame that `call` comes from: those above it were left without their exit hooks. */
 CT_LOCAL struct ct_frame *ct_frames_find_caller(struct ct_stack *stack, const struct ct_call *call);
+/** As ct_port_caller_sp, with what the function's code adds to it. */
+CT_LOCAL uintptr_t ct_frames_caller_sp(const struct ct_call *call);
 /** The thread is about to longjmp from one stack pointer to the other. */
 CT_LOCAL void ct_frames_jump(uintptr_t sp, uintptr_t target);
 /** The function with this stack pointer has caught an exception. */

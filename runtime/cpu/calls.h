@@ -44,10 +44,26 @@ CT_INLINE uintptr_t ct_cpu_callee(uintptr_t site)
 #endif
 }
 
+/** Where the code starts that a function pointer leads to. */
+CT_INLINE uintptr_t ct_cpu_code_of(uintptr_t function)
+{
+#if defined(__powerpc64__) && _CALL_ELF != 2
+    return *(const uintptr_t *)function; // It is the address of a descriptor.
+#else
+    return function;
+#endif
+}
+
 /** Whether the function that returns to `site` was entered by the system, and not by a call. */
 CT_INLINE bool ct_cpu_is_handler_return(uintptr_t site)
 {
     bool starts_page = site % 4096 < 8; // The one before may not be readable.
+#ifdef __powerpc64__
+    // Linux calls the handler here, and goes on with "addi r1,r1,128; li r0,SYS_rt_sigreturn".
+    const uint32_t *code = (const uint32_t *)site;
+    if (!starts_page && code[0] == 0x38210080 && code[1] == 0x380000AC)
+        return true;
+#endif
     return starts_page || ct_cpu_callee(site) == CT_NO_CALL;
 }
 
@@ -69,6 +85,35 @@ CT_INLINE uintptr_t ct_cpu_local_bytes(uintptr_t start, uintptr_t end)
     (void)end;
 #endif
     return bytes;
+}
+
+/** How far this prologue moves the stack pointer, at least, where ct_cpu_caller_sp cannot tell. */
+CT_INLINE uintptr_t ct_cpu_frame_bytes(uintptr_t start, uintptr_t end)
+{
+    intptr_t bytes = 0;
+#ifdef __aarch64__
+    uint32_t constant = 0; // The last that went into a scratch register, for a large frame.
+    uint32_t holder = 0;
+    for (const uint32_t *code = (const void *)start; (uintptr_t)code < end; code++) {
+        uint32_t word = *code;
+        if ((word & 0xFFC003E0) == 0xA98003E0 || (word & 0xFFC003E0) == 0x6D8003E0) {
+            bytes -= (intptr_t)((int32_t)(word << 10) >> 25) * 8; // stp x or d, [sp, -size]!
+        } else if ((word & 0xFBE00FE0) == 0xF8000FE0) {
+            bytes -= (int32_t)(word << 11) >> 23; // str x or d, [sp, -size]!
+        } else if ((word & 0xFF8003FF) == 0xD10003FF) {
+            bytes += (word >> 10 & 0xFFF) << (word & 1 << 22 ? 12 : 0); // sub sp, sp, size
+        } else if ((word & 0xFFE0001E) == 0xD280000C) {
+            constant = word >> 5 & 0xFFFF; // mov x12 or x13, size
+            holder = word & 31;
+        } else if (word == (0xCB2063FF | holder << 16)) {
+            bytes += constant; // sub sp, sp, that register
+        }
+    }
+#else
+    (void)start;
+    (void)end;
+#endif
+    return bytes > 0 ? (uintptr_t)bytes : 0;
 }
 
 #endif

@@ -12,6 +12,8 @@
 #include "cpu/x86.h"
 #elif defined(__powerpc__)
 #include "cpu/powerpc.h"
+#elif defined(__aarch64__)
+#include "cpu/aarch64.h"
 #else
 #include "cpu/other.h"
 #endif

@@ -55,11 +55,19 @@ class Toolchain:
         return self.compilers[next((s for s in (".f90", ".cpp") if s in suffixes), ".c")]
 
 
+def _cross(cpu, qemu):
+    triple = f"{cpu}-linux-gnu"
+    return Toolchain({".c": f"{triple}-gcc", ".cpp": f"{triple}-g++"},
+                     (f"qemu-{qemu}", "-L", f"/usr/{triple}"))
+
+
 TOOLCHAINS = {
     "gcc": Toolchain({".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}),
     "clang": Toolchain({".c": "clang", ".cpp": "clang++"}),
-    "powerpc": Toolchain({".c": "powerpc-linux-gnu-gcc", ".cpp": "powerpc-linux-gnu-g++"},
-                         ("qemu-ppc", "-L", "/usr/powerpc-linux-gnu")),
+    "powerpc": _cross("powerpc", "ppc"),
+    "powerpc64": _cross("powerpc64", "ppc64"),
+    "powerpc64le": _cross("powerpc64le", "ppc64le"),
+    "aarch64": _cross("aarch64", "aarch64"),
 }
 
 

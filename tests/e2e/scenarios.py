@@ -6,7 +6,8 @@ import pytest
 
 import harness
 
-BUILDS = [("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O0"), ("clang", "-O2"), ("powerpc", "-O2")]
+BUILDS = [("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O0"), ("clang", "-O2"), ("powerpc", "-O2"),
+          ("aarch64", "-O2"), ("powerpc64", "-O2"), ("powerpc64le", "-O2")]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ pytestmark = pytest.mark.target_side
 
 def test_a_call_of_five_seconds_is_measured_on_every_clock(build_once):
     settings = [("gcc", {}), ("gcc", {"CALLTICK_TIMING": "exact"}),
-                ("gcc", {"CALLTICK_CLOCK": "system"}), ("powerpc", {})]
+                ("gcc", {"CALLTICK_CLOCK": "system"}), ("powerpc", {}), ("aarch64", {}),
+                ("powerpc64", {}), ("powerpc64le", {})]
     programs = [build_once("blocking.c", toolchain=name, flags="-O2") for name, _ in settings]
     with ThreadPoolExecutor(len(settings)) as pool:
         runs = list(pool.map(lambda program, setting: program.run("nap", env=setting[1]),

@@ -208,7 +208,7 @@ COUNTED void million_deep(void)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 128 << 20);
+    pthread_attr_setstacksize(&attributes, 256 << 20);
     pthread_t thread;
     CHECK(pthread_create(&thread, &attributes, deep_thread, NULL) == 0);
     pthread_join(thread, NULL);

@@ -94,6 +94,43 @@ CT_INLINE uintptr_t thread_pointer(void)
     return pointer;
 }
 
+#elif defined(__aarch64__)
+
+#define HAS_OWN_KERNEL_CALL true
+#define LARGEST_PAGE_BYTES 65536
+enum {
+    JUMP_SP_WORD = 13,
+    JUMP_ROTATION = 0
+};
+
+CT_APART long kernel_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = a;
+    register long x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c;
+    register long x3 __asm__("x3") = d;
+    register long x4 __asm__("x4") = e;
+    register long x5 __asm__("x5") = f;
+    __asm__ volatile("svc 0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+CT_INLINE uintptr_t thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+    return pointer;
+}
+
+CT_INLINE void *word_at_thread_pointer(intptr_t offset)
+{
+    return *(void *const volatile *)(thread_pointer() + (uintptr_t)offset);
+}
+
 #else
 
 // The C library's syscall() needs errno, so there is no ticker, and every call is timed.
