@@ -43,7 +43,7 @@ def _kind_of_code(variant):
 
 @cache
 def executable(program, variant):
-    """Variants: bare, fixed (bare, at a fixed address), calltick, floor, empty-hooks, uftrace, gprof."""
+    """Variants: bare, fixed (bare, not PIE), calltick, floor, empty-hooks, uftrace, gprof."""
     objects = [_compile(program, source, _kind_of_code(variant)) for source in program.sources]
     if variant == "floor":
         objects.append(_compile(EMPTY, SOURCES / "clock_floor.c", "bare"))
