@@ -67,6 +67,33 @@ static GStrv spellings_of(char *const *folders)
     return g_strv_builder_end(spellings);
 }
 
+// In C, GCC places a program's own malloc or getopt in the system header that declares it. These
+// headers define nothing that gets hooks, so they need not be excluded.
+static bool only_declares(const char *text)
+{
+    static const char *const names[] = {
+        "assert.h", "ctype.h",   "dirent.h", "dlfcn.h",   "err.h",     "error.h",
+        "fcntl.h",  "fnmatch.h", "getopt.h", "glob.h",    "libgen.h",  "malloc.h",
+        "math.h",   "netdb.h",   "poll.h",   "pthread.h", "regex.h",   "search.h",
+        "signal.h", "stdio.h",   "stdlib.h", "string.h",  "strings.h", "sys",
+        "syslog.h", "time.h",    "unistd.h", "wchar.h",   "wctype.h",  NULL,
+    };
+    g_autofree char *name = g_path_get_basename(text);
+    return g_strv_contains(names, name);
+}
+
+static void append_system_entries(GString *option, const char *folder, char *const *searched)
+{
+    g_auto(GStrv) texts = texts_for_entries(folder);
+    for (char **text = texts; *text; text++) {
+        g_autofree char *entry = g_canonicalize_filename(*text, "/");
+        if (g_strv_contains((const char *const *)searched, entry))
+            append_system_entries(option, entry, searched);
+        else if (!only_declares(*text))
+            append_text(option, *text);
+    }
+}
+
 void flag_exclude_system_headers(GString *option, char *const *folders)
 {
     static const char *const common_names[] = { "/usr/include", "/usr/local/include", NULL };
@@ -75,13 +102,13 @@ void flag_exclude_system_headers(GString *option, char *const *folders)
         if (g_strv_contains((const char **)folder + 1, *folder) ||
             lies_inside_one_of(*folder, spellings))
             continue;
-        if (!g_strv_contains(common_names, *folder)) {
+        g_autofree char *library_header = g_build_filename(*folder, "stdio.h", NULL);
+        if (!g_strv_contains(common_names, *folder) &&
+            !g_file_test(library_header, G_FILE_TEST_EXISTS)) {
             append_whole_folder(option, *folder); // No project has a folder of such a name.
             continue;
         }
-        g_auto(GStrv) texts = texts_for_entries(*folder);
-        for (char **text = texts; *text; text++)
-            append_text(option, *text);
+        append_system_entries(option, *folder, spellings);
     }
 }
 

@@ -198,6 +198,39 @@ static bool are_different_functions(const struct ct_place *a, const struct ct_pl
            (a->line != b->line || g_strcmp0(a->file, b->file) != 0);
 }
 
+static bool is_c_in_system_header(const struct ct_definition *definition)
+{
+    return definition->file && g_str_has_prefix(definition->file, "/usr/") &&
+           g_str_has_suffix(definition->file, ".h") && !strchr(definition->name, '(');
+}
+
+/** GCC places a program's own malloc in the header that declares it. Its code tells the truth. */
+static void leave_system_headers(struct ct_binary *binary, struct ct_definition *definitions,
+                                 size_t count)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (size_t i = 0; i < count; i++)
+        if (is_c_in_system_header(&definitions[i]))
+            g_array_append_val(entries, definitions[i].entry);
+    if (entries->len == 0)
+        return;
+
+    g_autoptr(GArray) answers =
+        ct_debug_info_ask(binary->debug_info, binary->symbols, CT_ASK_LINES, entries);
+    const struct ct_place *place = (const void *)answers->data;
+    for (struct ct_definition *at = definitions; at < definitions + count; at++) {
+        if (!is_c_in_system_header(at))
+            continue;
+        while (place->is_inlined)
+            place++;
+        if (place->file && !g_str_has_suffix(place->file, ".h")) {
+            at->file = place->file;
+            at->line = place->line;
+        }
+        place++;
+    }
+}
+
 void ct_binary_define(struct ct_binary *binary, const uint64_t *addresses, size_t count,
                       struct ct_definition *definitions)
 {
@@ -226,6 +259,7 @@ void ct_binary_define(struct ct_binary *binary, const uint64_t *addresses, size_
         size_t chosen = joins ? own + 1 : own;
         definitions[i] = define(binary, g_array_index(starts, uint64_t, chosen), &places[chosen]);
     }
+    leave_system_headers(binary, definitions, count);
 }
 
 static struct ct_frame frame_of(struct ct_binary *binary, uint64_t address,

@@ -124,6 +124,16 @@ def test_system_headers_are_left_out_unless_all_is_given(build):
     assert [count for name, count in calls.items() if "std::sort<" in name] == [1]
 
 
+def test_a_programs_own_version_of_a_library_function_is_profiled(build, toolchain):
+    Path("own.c").write_text("#include <unistd.h>\n#include <sys/mman.h>\n"
+                             "unsigned sleep(unsigned seconds) { return seconds; }\n"
+                             "int munlockall(void) { return 0; }\n"
+                             "int main(void) { return sleep(0) + munlockall(); }\n")
+    rows = build(Path("own.c").resolve(), toolchain=toolchain).run().trace.functions
+    assert {name: (Path(row["file"]).name, row["line"]) for name, row in rows.items()} == {
+        "sleep": ("own.c", 3), "munlockall": ("own.c", 4), "main": ("own.c", 5)}
+
+
 @pytest.mark.target_side
 def test_a_cross_compilers_own_headers_are_left_out(build):
     trace = build("sorting.cpp", toolchain="powerpc").run().trace

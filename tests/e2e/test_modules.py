@@ -38,10 +38,8 @@ def host(once):
 
 @pytest.fixture
 def allocator(build_once):
-    # Without --all, GCC leaves out malloc, because a system header declares it.
     return lambda recipe=system.ONE, way="flag": build_once(
-        "system/allocator.c", flag_options=["--all"],
-        **system.options_for(recipe, way, "-fno-builtin"))
+        "system/allocator.c", **system.options_for(recipe, way, "-fno-builtin"))
 
 
 def plugin_edges(host_way, caller="main", **runs):
