@@ -40,6 +40,8 @@ enum ct_sampler {
     CT_SAMPLER_WANTED = 1 << 0,
     CT_SAMPLER_TIMER = 1 << 1,
     CT_SAMPLER_PERF = 1 << 2,
+    CT_SAMPLER_BRIEF = 1 << 3, // Room ran short: later spots lack their outer callers.
+    CT_SAMPLER_FULL = 1 << 4, // Room ran out, and sampling stopped.
 };
 
 enum ct_ending {
@@ -95,6 +97,7 @@ enum ct_chunk_kind {
     CT_CHUNK_SAMPLES, // Room for `count` ct_format_sample.
     CT_CHUNK_CACHE,   // `count` ct_format_entry of tree `id`.
     CT_CHUNK_REGION = 16, // One ct_format_region, then its name and its file, each ended by NUL.
+    CT_CHUNK_SPOTS = 24, // Room for `count` ct_format_spot, numbered from `first`.
     CT_CHUNK_FIRST_HOST_KIND = 128, // Kinds from here on are added by the calltick command.
 };
 
@@ -295,6 +298,31 @@ struct ct_format_region {
     uint32_t misuses; // Times that it was left without its END, or was stray; stops at 2^31.
 };
 
+enum ct_spot_kind {
+    CT_SPOT_UNUSED,
+    CT_SPOT_CALL,     // A return address, which other spots have as their `caller`.
+    CT_SPOT_PROGRAM,  // A sampled program counter.
+    CT_SPOT_PROFILER, // The same, in the runtime. It has no address.
+};
+
+enum {
+    CT_SPOTS_PER_CHUNK = 170
+};
+#define CT_SPOT_NO_OWNER UINT32_MAX // The hook was reading the clock, and keeps its own account.
+
+/** A place in the code, reached by one chain of calls. Numbers count from 1. */
+struct ct_format_spot {
+    uint64_t address; // At run time; 0 if it lay in no module.
+    uint32_t caller;  // A lower spot, or 0.
+    uint32_t module;
+    uint32_t tree; // This and all but `kind` below are 0 in a call.
+    uint32_t node;
+    uint32_t owner;
+    uint32_t kind; // enum ct_spot_kind
+    uint64_t cpu_ns;
+    uint64_t wait_ns; // Asleep in the kernel.
+};
+
 _Static_assert(sizeof(struct ct_format_header) == 128, "header layout");
 _Static_assert(sizeof(struct ct_format_chunk) == CT_CHUNK_ALIGNMENT, "chunk layout");
 _Static_assert(sizeof(struct ct_format_module) == 64, "module layout");
@@ -303,5 +331,6 @@ _Static_assert(sizeof(struct ct_format_node) == 128, "node layout");
 _Static_assert(sizeof(struct ct_format_region) == 32, "region layout");
 _Static_assert(sizeof(struct ct_format_entry) == 32, "entry layout");
 _Static_assert(sizeof(struct ct_format_sample) == 56, "sample layout");
+_Static_assert(sizeof(struct ct_format_spot) == 48, "spot layout");
 
 #endif

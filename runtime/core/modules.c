@@ -8,7 +8,7 @@ static bool is_same_module(const struct ct_module *module, const struct ct_forma
            ct_same_text(module->path, path);
 }
 
-static void displace(struct ct_module *module)
+CT_LOCAL void ct_module_displace(struct ct_module *module)
 {
     module->present = false;
     if (module->id)
@@ -27,7 +27,7 @@ CT_LOCAL void ct_module_add(const struct ct_format_module *record, const char *p
         if (is_same_module(module, record, path))
             known = module;
         else if (module->present)
-            displace(module);
+            ct_module_displace(module);
     }
 
     size_t path_bytes = ct_length(path) + 1;
@@ -49,7 +49,7 @@ CT_LOCAL void ct_module_doubt_all(void)
     ct_port_lock();
     for (struct ct_module *module = ct_process->modules; module; module = module->next)
         if (module->present && !(module->record.flags & CT_MODULE_MAIN))
-            displace(module);
+            ct_module_displace(module);
     ct_port_unlock();
 }
 

@@ -119,6 +119,8 @@ struct ct_module {
 
 /** Notes that a module is now loaded, in the place of any that it overlaps. */
 CT_LOCAL void ct_module_add(const struct ct_format_module *record, const char *path);
+/** Under the lock. The module is no longer loaded. */
+CT_LOCAL void ct_module_displace(struct ct_module *module);
 /** Some library was unloaded. Each is looked for again when it is next called. */
 CT_LOCAL void ct_module_doubt_all(void);
 /** The known module around `address`, or NULL. */

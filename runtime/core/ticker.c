@@ -182,7 +182,8 @@ static bool look_at(struct ct_task *task, uint64_t now, uint64_t since, ct_obser
         observe(&(struct ct_glimpse){ task, sighting->sample, elapsed, current & CT_MARK_BUSY,
                                       &sighting->has_slept });
     sighting->sample->looks++;
-    if (current & CT_MARK_BUSY) {
+    // With exact timing, the hooks' cost is taken out by calibration.
+    if (current & CT_MARK_BUSY && ct_process->settings.timing == CT_TIMING_AUTO) {
         sighting->sample->hooks += elapsed;
         task->hook_time += (int64_t)elapsed;
         task->last_seen.sample = NULL;

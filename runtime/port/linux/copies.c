@@ -2,7 +2,6 @@
 // each carries an ELF note that leads to its pointer. Constructors run one at a time.
 #include "port/linux/linux.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 
 // Only copies of one version share a trace. Raise it with any change to what they share.
@@ -38,38 +37,20 @@ static int ask_module(struct dl_phdr_info *module, size_t size_bytes, void *resu
     return *found != NULL;
 }
 
-static uintptr_t parse_hex(const char *digits)
+static bool match_marker(const char *line, void *marker)
 {
-    uintptr_t value = 0;
-    for (; *digits != '-'; digits++)
-        value = value * 16 + (uintptr_t)(*digits <= '9' ? *digits - '0' : *digits - 'a' + 10);
-    return value;
+    if (!text_find(line, "/memfd:" MARKER_NAME " "))
+        return false;
+    *(uintptr_t *)marker = take_hex(&line);
+    return true;
 }
 
 /** When the last plugin is gone, its state is known only by the named mapping just before it. */
 static struct shared *find_marker(void)
 {
-    long maps = KERNEL(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    if (maps < 0)
-        return NULL;
     uintptr_t marker = 0;
     char line[160];
-    char block[2048];
-    size_t length = 0;
-    for (long count; !marker && (count = KERNEL(SYS_read, maps, block, sizeof block)) > 0;) {
-        for (long i = 0; i < count && !marker; i++) {
-            if (block[i] != '\n') {
-                line[length] = block[i];
-                length += length < sizeof line - 1;
-                continue;
-            }
-            line[length] = '\0';
-            length = 0;
-            if (text_find(line, "/memfd:" MARKER_NAME " "))
-                marker = parse_hex(line);
-        }
-    }
-    KERNEL(SYS_close, maps);
+    find_mapping(line, sizeof line, match_marker, &marker);
     return marker ? if_alike((struct shared *)(marker + LARGEST_PAGE_BYTES)) : NULL;
 }
 

@@ -30,6 +30,7 @@ CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth)
         return;
     watch->id = task->port.id;
     watch->tree = task->tree;
+    watch->sleeps_at = NULL;
     uint64_t cpu_ns = read_cpu_ns(watch);
     watch->seen_ns = watch->placed_ns = since_birth ? 0 : cpu_ns;
     watch->origin_ns = watch->seen_ns - task->tree->cpu_ns;
@@ -55,11 +56,16 @@ CT_LOCAL void cpu_time_settle(const struct ct_task *task)
     }
 }
 
+CT_LOCAL bool cpu_time_has_moved(const struct thread_watch *watch)
+{
+    return read_cpu_ns(watch) != watch->seen_ns;
+}
+
 /** Whether this is a place where the thread computes, and not one where it sleeps. */
 static bool is_computing(const struct thread_watch *watch, const struct ct_glimpse *glimpse,
                          uint64_t gained_ns)
 {
-    if (glimpse->in_hook || read_cpu_ns(watch) != watch->seen_ns)
+    if (glimpse->in_hook || cpu_time_has_moved(watch))
         return true;
     char stat[64];
     if (shared->ticker.may_open_files && read_thread_file(watch->id, "stat", stat, sizeof stat) &&
@@ -84,8 +90,13 @@ CT_LOCAL void cpu_time_observe(const struct ct_glimpse *glimpse)
     };
     struct thread_watch *watch = watch_of(glimpse->task);
     uint64_t cpu_ns = watch ? read_cpu_ns(watch) : 0;
-    if (!watch || cpu_ns <= watch->seen_ns)
+    if (!cpu_ns)
         return;
+    if (cpu_ns <= watch->seen_ns) {
+        sampler_note_sleep(watch, glimpse);
+        return;
+    }
+    watch->sleeps_at = NULL;
     uint64_t gained_ns = cpu_ns - watch->seen_ns;
     watch->seen_ns = cpu_ns;
     store_cpu_time(watch, cpu_ns);
@@ -95,5 +106,7 @@ CT_LOCAL void cpu_time_observe(const struct ct_glimpse *glimpse)
         *(glimpse->in_hook ? &sample->hooks_cpu_ns : &sample->cpu_ns) += cpu_ns - watch->placed_ns;
         watch->placed_ns = cpu_ns;
         watch->unplaced_looks = 0;
+    } else {
+        sampler_note_sleep(watch, glimpse);
     }
 }

@@ -6,6 +6,7 @@
 #include "core/base.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -175,6 +176,13 @@ CT_INLINE uint64_t signal_bit(int signal)
     bool high_word_first = sizeof(long) == 4 && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
     return UINT64_C(1) << (signal - 1) << (high_word_first ? 32 : 0);
 }
+
+struct kernel_action {
+    void (*handler)(int, siginfo_t *, void *);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
 
 /** As the calls without "64" in their names take it, whatever the C library's time_t is. */
 struct kernel_time {

@@ -38,6 +38,7 @@ static bool begin_trace(int process_id, uint64_t start_ticks)
     if (!shared->file.mapped)
         ct_process_trouble(CT_TROUBLE_FILE, NULL);
     clock_measure_rate();
+    sampler_begin();
     return true;
 }
 
@@ -99,6 +100,7 @@ static void finish_trace(void)
     ct_port_lock();
     struct ct_format_header *header = ct_process->header;
     header->last_ticks = ct_port_ticks();
+    sampler_collect();
     if (header->ending == CT_ENDING_NONE)
         header->ending = CT_ENDING_FINISHED;
     clock_measure_rate();
@@ -147,6 +149,7 @@ static bool start_process(const char *destination)
     ct_port_lock();
     ct_process = &shared->core;
     ct_settings_read(variable);
+    sampler_choose(variable("CALLTICK_LINES"));
     clock_choose(variable("CALLTICK_CLOCK"));
     ct_first_task_is_free = this_copy.is_main;
     ct_calibrate(threads_use_task);
@@ -220,6 +223,7 @@ __attribute__((constructor(2))) static void load_copy(void)
 #endif
         __sync_fetch_and_add(&shared->copy_count, 1);
         ct_port_find_module((uintptr_t)load_copy);
+        sampler_add_copy();
         if (is_own_trace()) {
             ct_process->header->ending = CT_ENDING_NONE;
             if (!shared->file.mapped)
@@ -249,6 +253,7 @@ __attribute__((destructor(2))) static void unload_copy(void)
             ticker_release();
         }
         ending_key_withdraw();
+        sampler_remove_copy();
     }
     if (is_last && is_own_trace())
         finish_trace();

@@ -79,6 +79,22 @@ struct ending_key {
     pthread_key_t guard_after;
 };
 
+/** What interrupts one thread for CALLTICK_LINES. */
+struct sampling {
+    int thread_id; // 0: nothing does.
+    int timer;     // Or -1.
+    int perf;      // In the ticker's table, or -1.
+    uint32_t perf_granted;
+    uint32_t perf_signals;
+    uint64_t timer_ns; // Up to here it is in samples.
+};
+
+/** One copy's instructions. */
+struct runtime_code {
+    uintptr_t start, end;
+    struct runtime_code *next;
+};
+
 /** What the ticker knows of one thread. Times are readings of the thread's CPU clock. */
 struct thread_watch {
     int id;
@@ -87,6 +103,8 @@ struct thread_watch {
     uint64_t seen_ns;
     uint64_t placed_ns; // Up to here it is in samples.
     unsigned unplaced_looks;
+    struct ct_format_spot *sleeps_at; // Or NULL.
+    struct sampling sampling;
 };
 
 struct ticker_thread {
@@ -118,6 +136,12 @@ struct shared {
     struct ending_key ending;
     struct ct_task *ending_tasks;
     bool attaching;
+
+    unsigned lines;          // enum ct_sampler: those that may be used.
+    struct sampler *sampler; // NULL without them.
+    struct runtime_code *runtime_code;
+    void (*sample_handler)(int, siginfo_t *, void *);
+    struct kernel_action library_action; // What that handler has replaced.
 
     struct ticker_thread ticker;
     struct file_identity standard_error;
@@ -158,6 +182,11 @@ CT_LOCAL size_t read_small_file(const char *path, char *buffer, size_t capacity)
 CT_LOCAL size_t read_thread_file(int thread_id, const char *name, char *buffer, size_t capacity);
 /** Where a field of such a "stat" file starts. They count from 1, and this must be 3 or more. */
 CT_LOCAL const char *stat_field(const char *stat, int number);
+/** Reads a number without "0x", and steps past the character after it. */
+CT_LOCAL uintptr_t take_hex(const char **text);
+/** Offers each line of /proc/self/maps, cut to fit `line`, until one matches. */
+CT_LOCAL void find_mapping(char *line, size_t capacity, bool (*match)(const char *, void *),
+                           void *context);
 
 // memory.c
 
@@ -194,6 +223,8 @@ CT_LOCAL struct thread_watch *watch_of(const struct ct_task *task);
 CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth);
 /** Under the lock. The thread or the program is ending. */
 CT_LOCAL void cpu_time_settle(const struct ct_task *task);
+/** Whether the thread has run since the ticker's last look. */
+CT_LOCAL bool cpu_time_has_moved(const struct thread_watch *watch);
 CT_LOCAL uint64_t glimpse_ns(const struct ct_glimpse *glimpse);
 CT_LOCAL ct_observer cpu_time_observe;
 
@@ -220,6 +251,9 @@ CT_LOCAL bool is_in_main_module(uintptr_t address);
 /** Whether dlmopen has put this copy beside a C library that is not the program's. */
 CT_LOCAL bool is_in_other_namespace(void);
 CT_LOCAL void add_main_module(void);
+CT_LOCAL void add_loaded_modules(void);
+CT_LOCAL void find_extent(const struct dl_phdr_info *module, struct ct_format_module *record);
+CT_LOCAL bool identify_by_build_id(const struct dl_phdr_info *module, struct ct_format_module *record);
 /** The executable's absolute path. */
 CT_LOCAL void find_executable(struct text *path);
 /** The contents of the module's note with this owner and type, or NULL. */
@@ -240,6 +274,23 @@ CT_LOCAL void rights_read(struct rights *rights, bool may_open_files);
 CT_LOCAL bool has_program_dropped_rights(const struct rights *own);
 /** Whether the program has entered a sandbox that the caller is outside of. Opens a file. */
 CT_LOCAL bool is_program_confined(const struct rights *own);
+
+// sampler.c; without CALLTICK_LINES they do nothing
+
+CT_LOCAL void sampler_choose(const char *setting);
+/** Under the lock, for a new trace. */
+CT_LOCAL void sampler_begin(void);
+/** Samples in this copy's code are the profiler's, or no longer are. */
+CT_LOCAL void sampler_add_copy(void);
+CT_LOCAL void sampler_remove_copy(void);
+/** Puts the samples taken so far in the trace. False if there were none. */
+CT_LOCAL bool sampler_collect(void);
+/** For the ticker, at each look. Returns as sampler_collect does. */
+CT_LOCAL bool sampler_tend(bool is_chore);
+/** For the ticker: the thread is on no CPU. */
+CT_LOCAL void sampler_note_sleep(struct thread_watch *watch, const struct ct_glimpse *glimpse);
+/** For the ticker, as it leaves. */
+CT_LOCAL void sampler_stop(void);
 
 // threads.c
 

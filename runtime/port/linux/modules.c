@@ -34,7 +34,7 @@ CT_LOCAL const void *find_note(const struct dl_phdr_info *module, const char *ow
     return NULL;
 }
 
-static void find_extent(const struct dl_phdr_info *module, struct ct_format_module *record)
+CT_LOCAL void find_extent(const struct dl_phdr_info *module, struct ct_format_module *record)
 {
     record->start = UINT64_MAX;
     record->end = 0;
@@ -63,7 +63,7 @@ static uint64_t hash_code(const struct dl_phdr_info *module)
     return hash;
 }
 
-static void identify_module(const struct dl_phdr_info *module, struct ct_format_module *record)
+CT_LOCAL bool identify_by_build_id(const struct dl_phdr_info *module, struct ct_format_module *record)
 {
     for (size_t i = 0; i < sizeof record->identity; i++)
         CT_POKE(record->identity[i], 0);
@@ -74,8 +74,14 @@ static void identify_module(const struct dl_phdr_info *module, struct ct_format_
         record->identity_bytes =
             (uint16_t)(size_bytes < CT_IDENTITY_MAX_BYTES ? size_bytes : CT_IDENTITY_MAX_BYTES);
         ct_copy(record->identity, build_id, record->identity_bytes);
-        return;
     }
+    return build_id != NULL;
+}
+
+static void identify_module(const struct dl_phdr_info *module, struct ct_format_module *record)
+{
+    if (identify_by_build_id(module, record))
+        return;
     uint64_t hash = hash_code(module);
     record->identity_kind = CT_IDENTITY_CODE_HASH;
     record->identity_bytes = sizeof hash;
@@ -162,6 +168,21 @@ static void add_module(uintptr_t address)
 CT_LOCAL void add_main_module(void)
 {
     add_module(0);
+}
+
+static int add_if_new(struct dl_phdr_info *module, size_t size_bytes, void *unused)
+{
+    (void)size_bytes, (void)unused;
+    struct ct_format_module record;
+    find_extent(module, &record);
+    if (!ct_module_at((uintptr_t)record.start))
+        add_module((uintptr_t)record.start);
+    return 0;
+}
+
+CT_LOCAL void add_loaded_modules(void)
+{
+    dl_iterate_phdr(add_if_new, NULL);
 }
 
 CT_LOCAL void ct_port_find_module(uintptr_t address)

@@ -12,19 +12,27 @@
 #include "core/core.c"
 
 #include "port/linux/clock.c"
+#include "port/linux/code_files.c"
 #include "port/linux/copies.c"
 #include "port/linux/cpu_time.c"
 #include "port/linux/ending_key.c"
+#include "port/linux/frame_rules.c"
 #include "port/linux/life.c"
 #include "port/linux/memory.c"
 #include "port/linux/modules.c"
 #include "port/linux/rights.c"
+#include "port/linux/sampler.c"
+#include "port/linux/snapshot.c"
+#include "port/linux/spots.c"
 #include "port/linux/text.c"
 #include "port/linux/threads.c"
 #include "port/linux/ticker_thread.c"
 #include "port/linux/trace_file.c"
 #include "port/linux/trace_name.c"
 #include "port/linux/warn.c"
+#ifdef CT_PRELOAD
+#include "port/linux/unhooked.c"
+#endif
 #ifdef CT_WRAP_CALLS
 #include "port/linux/wraps.c"
 #endif

@@ -35,3 +35,37 @@ CT_LOCAL const char *stat_field(const char *stat, int number)
         at += *field == ' ';
     return field;
 }
+
+CT_LOCAL uintptr_t take_hex(const char **text)
+{
+    uintptr_t value = 0;
+    const char *at = *text;
+    for (; (*at >= '0' && *at <= '9') || (*at >= 'a' && *at <= 'f'); at++)
+        value = value * 16 + (uintptr_t)(*at <= '9' ? *at - '0' : *at - 'a' + 10);
+    *text = at + (*at != '\0');
+    return value;
+}
+
+CT_LOCAL void find_mapping(char *line, size_t capacity, bool (*match)(const char *, void *),
+                           void *context)
+{
+    long maps = KERNEL(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (maps < 0)
+        return;
+    char block[2048];
+    size_t length = 0;
+    bool found = false;
+    for (long count; !found && (count = KERNEL(SYS_read, maps, block, sizeof block)) > 0;) {
+        for (long i = 0; i < count && !found; i++) {
+            if (block[i] != '\n') {
+                line[length] = block[i];
+                length += length < capacity - 1;
+                continue;
+            }
+            line[length] = '\0';
+            length = 0;
+            found = match(line, context);
+        }
+    }
+    KERNEL(SYS_close, maps);
+}

@@ -70,6 +70,7 @@ static struct ct_task *refresh_some_names(struct ct_task *task)
 /** A successor, started by one of the program's threads, has that thread's rights. */
 static int step_down(bool allow_successor)
 {
+    sampler_stop();
     ct_port_lock();
     if (!allow_successor) {
         shared->ticker.allowed_in = 0;
@@ -103,6 +104,7 @@ static int run_ticker(void *unused)
     uint64_t next_chore = began + USUAL_PERIOD_NS;
     uint32_t random = (uint32_t)began;
     struct ct_task *next_to_name = NULL;
+    sampler_tend(false);
     for (uint64_t now = began, look_ns = 0; !CT_PEEK(shared->ticker.stop);) {
         struct kernel_time sleep = { 0,
                                      choose_sleep_ns(now - began, now - moved, look_ns, &random) };
@@ -116,6 +118,8 @@ static int run_ticker(void *unused)
 
         if (has_program_dropped_rights(&own))
             return step_down(true);
+        if (sampler_tend(now >= next_chore))
+            moved = woke;
         if (now >= next_chore) {
             next_chore = now + within(now - began, USUAL_PERIOD_NS, CHORE_PERIOD_NS);
             clock_measure_rate();
@@ -128,6 +132,7 @@ static int run_ticker(void *unused)
             }
         }
     }
+    sampler_stop();
     return 0;
 }
 
@@ -159,7 +164,8 @@ static long clone_ticker(void)
 static bool start_ticker(bool quietly)
 {
     struct ticker_thread *ticker = &shared->ticker;
-    if (ct_process->settings.timing != CT_TIMING_AUTO || ticker->holds || this_copy.unloading)
+    bool is_wanted = ct_process->settings.timing == CT_TIMING_AUTO || shared->lines;
+    if (!is_wanted || ticker->holds || this_copy.unloading)
         return false;
     // A raw clone's child may end by the plain exit call, and a vfork child is not this process.
     if (!HAS_OWN_KERNEL_CALL || shared->under_valgrind ||
