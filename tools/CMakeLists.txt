@@ -1,9 +1,12 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET capstone)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(calltick
+    annotate.c
+    annotate_code.c
     command.c
     diff.c
     flag.c
@@ -14,6 +17,7 @@ add_executable(calltick
     graph.c
     info.c
     install_path.c
+    lines.c
     main.c
     options.c
     record.c
@@ -29,6 +33,7 @@ add_executable(calltick
     view/names.c
     view/output.c
     view/progress.c
+    view/line_reading.c
     view/reading.c
     view/screen.c
     view/stream.c
@@ -44,6 +49,6 @@ target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}
 set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
     "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\";CALLTICK_AMIGAOS4_OPTIONS=\"${CALLTICK_AMIGAOS4_OPTIONS}\"")
 target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON
-    PkgConfig::LIBELF)
+    PkgConfig::CAPSTONE PkgConfig::LIBELF)
 add_subdirectory(export)
 install(TARGETS calltick)

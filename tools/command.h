@@ -24,6 +24,8 @@ command_run graph_run;
 command_run record_run;
 command_run tree_run;
 command_run diff_run;
+command_run lines_run;
+command_run annotate_run;
 command_run info_run;
 command_run export_run;
 command_run seal_run;

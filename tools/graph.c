@@ -95,7 +95,7 @@ static struct line *line_of_edge(const struct ct_edge *edge, const struct ct_fun
         .note = "(no profiled caller)",
         .time = edge->total,
         .whole_ns = centre->total.ns,
-        .calls = cell_count(edge->calls),
+        .calls = cell_calls(edge->calls, edge->callee),
         .is_recursive =
             edge->caller == edge->callee || (edge->callee->is_recursive && edge->total.ns == 0),
     };
@@ -143,7 +143,7 @@ static void add_block(struct blocks *blocks, const struct ct_function *centre)
     add_side(blocks, centre, true);
 
     struct line whole = { ">", centre, .time = centre->total, .whole_ns = centre->total.ns,
-                          .calls = cell_count(centre->calls) };
+                          .calls = cell_calls(centre->calls, centre) };
     struct line self = { "self", .time = centre->self, .whole_ns = centre->total.ns };
     if (centre->calls > 1)
         g_snprintf(self.note, sizeof self.note, "(mean call %s)",

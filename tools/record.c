@@ -34,11 +34,13 @@ static struct ct_error *preload_runtime(const char *program, const struct progra
     struct ct_error *error = install_path("lib/calltick/libcalltick-preload.so", &library);
     if (error)
         return error;
-    if (program_hooks_of(library).machine != hooks->machine)
+    if (hooks->is_elf && program_hooks_of(library).machine != hooks->machine)
         return ct_fail(CT_FAULT_MISMATCH,
                        "%s is for another CPU and has no runtime; link it with "
                        "$(calltick flag --cc COMPILER)",
                        program);
+    // The address sanitizer would stop a program in which its library is not the first.
+    prepend_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     if (!strchr(library, ' ')) {
         prepend_to_list(environment, "LD_PRELOAD", library);
         return NULL;
@@ -128,11 +130,13 @@ static void explain_absence(const char *program, const struct program_hooks *hoo
 struct ct_error *record_run(int argc, const char **argv, int *status)
 {
     g_autofree char *wanted = NULL;
-    int is_exact = 0;
+    int is_exact = 0, wants_lines = 0;
     const struct poptOption options[] = {
         { "output", 'o', POPT_ARG_STRING, (void *)&wanted, 0,
           "the trace, or a folder for it; %p is the process id and %e the program", "FILE" },
         { "exact", 0, POPT_ARG_NONE, &is_exact, 0, "time every call, at a higher cost", NULL },
+        { "lines", 0, POPT_ARG_NONE, &wants_lines, 0,
+          "sample source lines and libraries, even with no flag", NULL },
         POPT_TABLEEND,
     };
     g_auto(GStrv) command = NULL;
@@ -145,7 +149,14 @@ struct ct_error *record_run(int argc, const char **argv, int *status)
     g_auto(GStrv) environment = g_get_environ();
     g_autofree char *program = g_find_program_in_path(command[0]);
     struct program_hooks hooks = program ? program_hooks_of(program) : (struct program_hooks){ 0 };
-    if (hooks.imports_hooks && !hooks.has_runtime &&
+    if (wants_lines && g_strcmp0(g_getenv("CALLTICK_LINES"), "timer") != 0)
+        environment = g_environ_setenv(environment, "CALLTICK_LINES", "1", TRUE);
+    if (wants_lines && hooks.is_elf && !hooks.is_dynamic && !hooks.has_runtime)
+        return ct_fail(CT_FAULT_MISMATCH,
+                       "%s is linked statically, so it cannot be sampled as it is; link it with "
+                       "$(calltick flag)",
+                       command[0]);
+    if ((hooks.imports_hooks || wants_lines) && !hooks.has_runtime &&
         (error = preload_runtime(command[0], &hooks, &environment)))
         return error;
 

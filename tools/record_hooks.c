@@ -41,6 +41,9 @@ struct program_hooks program_hooks_of(const char *path)
     GElf_Ehdr file;
     hooks.is_elf = gelf_getehdr(elf, &file) != NULL;
     hooks.machine = hooks.is_elf ? file.e_machine : EM_NONE;
+    GElf_Phdr segment;
+    for (int i = 0; hooks.is_elf && gelf_getphdr(elf, i, &segment); i++)
+        hooks.is_dynamic |= segment.p_type == PT_INTERP;
 
     for (Elf_Scn *section = NULL; hooks.is_elf && (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;

@@ -41,7 +41,7 @@ enum ct_sampler {
     CT_SAMPLER_TIMER = 1 << 1,
     CT_SAMPLER_PERF = 1 << 2,
     CT_SAMPLER_BRIEF = 1 << 3, // Room ran short: later spots lack their outer callers.
-    CT_SAMPLER_FULL = 1 << 4, // Room ran out, and sampling stopped.
+    CT_SAMPLER_FULL = 1 << 4,  // Room ran out, and sampling stopped.
 };
 
 enum ct_ending {
@@ -97,7 +97,7 @@ enum ct_chunk_kind {
     CT_CHUNK_SAMPLES, // Room for `count` ct_format_sample.
     CT_CHUNK_CACHE,   // `count` ct_format_entry of tree `id`.
     CT_CHUNK_REGION = 16, // One ct_format_region, then its name and its file, each ended by NUL.
-    CT_CHUNK_SPOTS = 24, // Room for `count` ct_format_spot, numbered from `first`.
+    CT_CHUNK_SPOTS = 24,  // Room for `count` ct_format_spot, numbered from `first`.
     CT_CHUNK_FIRST_HOST_KIND = 128, // Kinds from here on are added by the calltick command.
 };
 

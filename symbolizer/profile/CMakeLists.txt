@@ -1,6 +1,8 @@
 add_library(calltick_profile STATIC
     diff.c
     functions.c
+    grafts.c
+    lines.c
     merge.c
     modules.c
     name_cache.c
@@ -11,6 +13,8 @@ add_library(calltick_profile STATIC
     seal.c
     selection.c
     share_out.c
+    spot_names.c
+    spots.c
     sum_up.c
     threads.c
     tree_times.c

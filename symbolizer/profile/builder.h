@@ -10,6 +10,7 @@
 /** What the profile's pointers lead into. */
 struct ct_profile_store {
     struct ct_module_search search;
+    const char *const *source_map;
     struct ct_modules *modules;
     struct ct_functions *functions;
 };
@@ -23,12 +24,21 @@ struct ct_builder {
     struct ct_index edge_index; // By caller and callee.
     GArray *notes;              // One for each function, used within one tree.
     uint32_t tree_serial;
+    uint32_t spot_base;      // Turns the present trace's spot numbers into the profile's.
     bool has_guessed_filter; // A filter met calls past the path budget.
 };
 
 /** Adds a tree to the paths, and its pathless calls to the edges. `functions` has its nodes'. */
 void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *times,
                       struct ct_function *const *functions, struct ct_thread *thread);
+
+/** Adds a trace's spots, with no time yet. */
+void ct_builder_list_spots(struct ct_builder *builder, const struct ct_trace *trace,
+                           struct ct_module *const *modules);
+
+/** Gives one tree's spots their time. A node's place is CT_INDEX_NONE if it is out of focus. */
+void ct_builder_time_spots(struct ct_builder *builder, const struct ct_tree_times *times,
+                           struct ct_function *const *functions, const uint32_t *places);
 
 /** Finds or makes an edge. The pointer is good until the next call. */
 struct ct_edge *ct_builder_edge(struct ct_builder *builder, const struct ct_function *caller,

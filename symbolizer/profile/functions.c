@@ -21,7 +21,8 @@ struct ct_functions {
     GPtrArray *list;
     GArray *modules; // struct module_functions: first for no module, then by position.
     GHashTable *by_definition;
-    GHashTable *sources; // By the recorded path.
+    GHashTable *sources;      // By the recorded path.
+    GHashTable *in_libraries; // By name.
     struct ct_function *unplaced;
 };
 
@@ -75,6 +76,7 @@ struct ct_functions *ct_functions_create(const char *const *source_map)
     functions->modules = g_array_new(FALSE, TRUE, sizeof(struct module_functions));
     g_array_set_clear_func(functions->modules, clear_module_functions);
     functions->by_definition = g_hash_table_new(hash_definition, is_same_definition);
+    functions->in_libraries = g_hash_table_new(g_str_hash, g_str_equal);
     functions->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_source);
     return functions;
 }
@@ -85,6 +87,7 @@ void ct_functions_destroy(struct ct_functions *functions)
         return;
     g_hash_table_unref(functions->by_definition);
     g_hash_table_unref(functions->sources);
+    g_hash_table_unref(functions->in_libraries);
     g_array_unref(functions->modules);
     g_ptr_array_unref(functions->list);
     g_free(functions);
@@ -242,6 +245,23 @@ void ct_functions_complete_region_files(struct ct_functions *functions)
             region->file = whole->printable;
         }
     }
+}
+
+struct ct_function *ct_functions_in_library(struct ct_functions *functions,
+                                            const struct ct_module *module, const char *name)
+{
+    const char *file = module ? module->name + (module->name[0] == '[') : "unknown";
+    const char *end = strstr(file, ".so");
+    int length = (int)(end ? (size_t)(end - file) : strcspn(file, "]"));
+    g_autofree char *printable = name ? ct_text_printable(name) : NULL;
+    g_autofree char *whole =
+        g_strdup_printf("[%.*s]%s%s", length, file, name ? " " : "", name ? printable : "");
+    struct ct_function *function = g_hash_table_lookup(functions->in_libraries, whole);
+    if (!function) {
+        function = enter(functions, draft(g_steal_pointer(&whole), module, 0));
+        g_hash_table_insert(functions->in_libraries, (void *)function->name, function);
+    }
+    return function;
 }
 
 struct ct_function *ct_functions_unplaced(struct ct_functions *functions)

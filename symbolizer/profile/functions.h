@@ -24,6 +24,10 @@ struct ct_function *ct_functions_region(struct ct_functions *functions,
 /** Gives the regions whose __FILE__ was relative the whole path, where one function's file fits. */
 void ct_functions_complete_region_files(struct ct_functions *functions);
 
+/** "[libm] pow". `module` and the raw `name` may each be NULL. */
+struct ct_function *ct_functions_in_library(struct ct_functions *functions,
+                                            const struct ct_module *module, const char *name);
+
 /** Stands for time past the path budget that a filter cannot give to any function. */
 struct ct_function *ct_functions_unplaced(struct ct_functions *functions);
 

@@ -256,4 +256,5 @@ void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *ti
     }
     if (has_pathless)
         merge_pathless(&merge);
+    ct_builder_time_spots(builder, times, functions, places);
 }

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "profile/name_cache.h"
-#include "symbols/binary.h"
+#include "profile/spot_names.h"
 #include "symbols/source_path.h"
 
 #include <string.h>
@@ -129,7 +129,8 @@ static GPtrArray *places_to_look(const struct ct_modules *modules, const struct 
     return places;
 }
 
-static void open_binary(struct ct_modules *modules, struct module *module, const char *trace_path)
+static void find_binary(const struct ct_modules *modules, struct module *module,
+                        const char *trace_path)
 {
     g_autoptr(GPtrArray) places = places_to_look(modules, module, trace_path);
     for (guint i = 0; i < places->len; i++) {
@@ -140,7 +141,6 @@ static void open_binary(struct ct_modules *modules, struct module *module, const
             g_clear_pointer(&module->refusal, ct_error_destroy);
             g_free(module->shown.found_path);
             module->shown.found_path = g_strdup(request.path);
-            modules->open_binaries++;
             return;
         }
         // Another build says more than an absence does.
@@ -150,6 +150,21 @@ static void open_binary(struct ct_modules *modules, struct module *module, const
         if (says_more)
             module->refusal = error;
     }
+}
+
+struct ct_error *ct_modules_open(const struct ct_modules *modules, const struct ct_module *module,
+                                 const char *trace_path, struct ct_binary **out)
+{
+    struct module found = { .shown = { .path = module->path, .layout = module->layout } };
+    find_binary(modules, &found, trace_path);
+    g_free(found.shown.found_path);
+    *out = found.binary;
+    return found.refusal;
+}
+
+bool ct_module_has_file(const struct ct_module *module)
+{
+    return module->name[0] != '[' && !g_str_has_prefix(module->name, "linux-vdso");
 }
 
 static void close_binary(struct ct_modules *modules, struct module *module)
@@ -177,9 +192,10 @@ static void name_from_table(struct module *module, const struct ct_name_table *t
     guint left = 0;
     for (guint i = 0; i < module->pending->len; i++) {
         const struct ct_name_entry *entry = ct_name_table_at(table, addresses[i]);
-        if (entry)
-            take_name(module, entry, origin);
-        if (!entry || !entry->name)
+        for (const struct ct_name_entry *part = entry; part;
+             part = ct_name_outer_frame(table, part))
+            take_name(module, part, origin);
+        if (!entry || (!entry->name && ct_name_kind_of(addresses[i]) == CT_NAME_OF_FUNCTION))
             addresses[left++] = addresses[i];
     }
     g_array_set_size(module->pending, left);
@@ -199,6 +215,7 @@ static void offer_to_cache(struct module *module, const struct ct_name_entry *en
 
 static void name_from_binary(struct module *module)
 {
+    ct_spot_names_resolve(module->binary, module->pending, module->shown.names);
     uint64_t *addresses = (uint64_t *)(void *)module->pending->data;
     g_autofree struct ct_definition *found = g_new0(struct ct_definition, module->pending->len);
     ct_binary_define(module->binary, addresses, module->pending->len, found);
@@ -240,8 +257,10 @@ static struct ct_error *name_pending(struct ct_modules *modules, struct module *
     if (module->pending->len == 0)
         return NULL;
 
-    if (!module->binary && !module->refusal)
-        open_binary(modules, module, trace->path);
+    if (!module->binary && !module->refusal) {
+        find_binary(modules, module, trace->path);
+        modules->open_binaries += module->binary != NULL;
+    }
     if (module->refusal && is_named_by_user(modules, module))
         return ct_fail(ct_error_fault(module->refusal), "--exe: %s; %s was written by %s",
                        ct_error_text(module->refusal), trace->path, module->shown.path);
@@ -260,6 +279,14 @@ static struct ct_error *name_pending(struct ct_modules *modules, struct module *
     return NULL;
 }
 
+static void ask(uint32_t position, uint64_t key, void *found)
+{
+    struct module *module = ((struct module **)found)[position];
+    uint32_t fresh = (uint32_t)module->asked.count;
+    if (ct_index_intern(&module->asked, key, fresh) == fresh)
+        g_array_append_val(module->pending, key);
+}
+
 static void gather_addresses(const struct ct_trace *trace, const struct ct_trace_tree *tree,
                              struct ct_module **found)
 {
@@ -268,12 +295,8 @@ static void gather_addresses(const struct ct_trace *trace, const struct ct_trace
         uint32_t position = ct_trace_module_position(trace, node->module);
         if (position == CT_INDEX_NONE || node->function == 0)
             continue;
-        struct module *module = (struct module *)found[position];
-        uint64_t address =
-            ct_trace_link_address(trace, trace->modules->pdata[position], node->function);
-        uint32_t fresh = (uint32_t)module->asked.count;
-        if (ct_index_intern(&module->asked, address, fresh) == fresh)
-            g_array_append_val(module->pending, address);
+        ask(position, ct_trace_link_address(trace, trace->modules->pdata[position], node->function),
+            (void *)found);
     }
 }
 
@@ -288,9 +311,13 @@ struct ct_error *ct_modules_resolve(struct ct_modules *modules, const struct ct_
         gather_addresses(trace, trace->trees->pdata[i], found);
 
     struct ct_error *error = NULL;
-    for (guint i = 0; !error && i < trace->modules->len; i++) {
-        const struct ct_trace_module *loaded = trace->modules->pdata[i];
-        error = name_pending(modules, (struct module *)found[i], trace, loaded->sealed);
+    // A library is opened only for what its callers' binaries could not name.
+    for (int round = 0; round < 2; round++) {
+        ct_spot_names_list(trace, found, ask, (void *)found);
+        for (guint i = 0; !error && i < trace->modules->len; i++) {
+            const struct ct_trace_module *loaded = trace->modules->pdata[i];
+            error = name_pending(modules, (struct module *)found[i], trace, loaded->sealed);
+        }
     }
     return error;
 }

@@ -3,6 +3,7 @@
 #ifndef CT_MODULES_H
 #define CT_MODULES_H
 
+#include "symbols/binary.h"
 #include "trace/trace.h"
 
 struct ct_module_search {
@@ -30,6 +31,9 @@ struct ct_module {
     struct ct_name_table *names;
 };
 
+/** False of the code that the kernel lends to every process. */
+bool ct_module_has_file(const struct ct_module *module);
+
 struct ct_modules;
 
 /** `search` must outlive the result. */
@@ -45,6 +49,10 @@ GPtrArray *ct_modules_list(const struct ct_modules *modules); // Of struct ct_mo
  */
 struct ct_error *ct_modules_resolve(struct ct_modules *modules, const struct ct_trace *trace,
                                     struct ct_module **found);
+
+/** Opens the very build that ran, for a caller that needs more than names. */
+struct ct_error *ct_modules_open(const struct ct_modules *modules, const struct ct_module *module,
+                                 const char *trace_path, struct ct_binary **out);
 
 /** Closes the binaries and stores what they gave in the cache. */
 void ct_modules_finish(struct ct_modules *modules);

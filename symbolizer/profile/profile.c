@@ -2,6 +2,7 @@
 #include "profile/builder.h"
 
 #include "base/text.h"
+#include "profile/grafts.h"
 #include "profile/region_misuse.h"
 #include "profile/threads.h"
 #include "profile/waiting.h"
@@ -13,17 +14,18 @@
 struct named_trace {
     struct ct_trace *trace;
     GPtrArray *functions;
+    struct ct_module **modules;
 };
 
 static void named_trace_deinit(struct named_trace *named)
 {
     g_clear_pointer(&named->trace, ct_trace_destroy);
     g_clear_pointer(&named->functions, g_ptr_array_unref);
+    g_clear_pointer(&named->modules, g_free);
 }
 
-static struct ct_function **name_nodes(struct ct_functions *known, const struct ct_trace *trace,
-                                       const struct ct_trace_tree *tree,
-                                       struct ct_module *const *modules)
+static struct ct_function **name_nodes(struct ct_functions *known, struct ct_trace *trace,
+                                       struct ct_trace_tree *tree, struct ct_module *const *modules)
 {
     struct ct_function **functions = g_new0(struct ct_function *, tree->nodes->len);
     for (guint i = 1; i < tree->nodes->len; i++) {
@@ -44,7 +46,7 @@ static struct ct_function **name_nodes(struct ct_functions *known, const struct 
             ct_trace_link_address(trace, has_module ? trace->modules->pdata[position] : NULL,
                                   node->function));
     }
-    return functions;
+    return tree->spots->len ? ct_grafts_add(trace, tree, modules, known, functions) : functions;
 }
 
 static struct ct_error *read_named(struct ct_profile_store *store, const char *path,
@@ -54,8 +56,8 @@ static struct ct_error *read_named(struct ct_profile_store *store, const char *p
     struct ct_error *error = ct_trace_create(path, &named->trace);
     if (error)
         return error;
-    const struct ct_trace *trace = named->trace;
-    g_autofree struct ct_module **modules = g_new(struct ct_module *, trace->modules->len);
+    struct ct_trace *trace = named->trace;
+    struct ct_module **modules = named->modules = g_new(struct ct_module *, trace->modules->len);
     if ((error = ct_modules_resolve(store->modules, trace, modules)))
         return error;
     named->functions = g_ptr_array_new_with_free_func(g_free);
@@ -82,6 +84,7 @@ static struct ct_error *add_trace(struct ct_builder *builder, const struct named
     struct ct_run *run = ct_run_create(trace);
     g_ptr_array_add(profile->runs, run);
     ct_region_misuse_warn(trace, profile->warnings);
+    ct_builder_list_spots(builder, trace, named->modules);
 
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL); // By tree.
     for (guint i = 0; i < trace->trees->len; i++) {
@@ -201,6 +204,17 @@ static void gather_warnings(const struct ct_builder *builder)
         if (run->header.troubles & CT_TROUBLE_FILE)
             warn(profile, "%s could not grow: paths first taken after that were not recorded",
                  run->path);
+        if (run->header.lines & CT_SAMPLER_FULL ||
+            (run->header.lines && run->header.troubles & CT_TROUBLE_NO_TICKER))
+            warn(
+                profile,
+                "%s: sampling stopped early, so lines and libraries stand for only part of the run",
+                run->path);
+        else if (run->header.lines & CT_SAMPLER_BRIEF)
+            warn(profile,
+                 "%s: later samples lack their outer callers, whose lines get too little callee "
+                 "time",
+                 run->path);
         if (run->header.lost_calls || (run->header.troubles & CT_TROUBLE_MEMORY))
             warn(profile, "%s: %s%s%" PRIu32 " calls were not recorded", run->path,
                  run->header.troubles & CT_TROUBLE_MEMORY ? "memory ran out, and " : "",
@@ -215,6 +229,7 @@ static struct ct_profile *empty_profile(const struct ct_profile_request *request
 {
     struct ct_profile_store *store = g_new(struct ct_profile_store, 1);
     store->search = request->search;
+    store->source_map = request->source_map;
     store->modules = ct_modules_create(&store->search);
     store->functions = ct_functions_create(request->source_map);
 
@@ -226,12 +241,14 @@ static struct ct_profile *empty_profile(const struct ct_profile_request *request
         .functions = g_ptr_array_new(),
         .edges = g_array_new(FALSE, FALSE, sizeof(struct ct_edge)),
         .paths = g_array_new(FALSE, TRUE, sizeof(struct ct_path)),
+        .spots = g_array_new(FALSE, TRUE, sizeof(struct ct_spot)),
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .knows_waiting = true,
         .is_cpu_only = request->counts_cpu_only,
         .store = store,
     };
     g_array_set_size(profile->paths, 1);
+    g_array_set_size(profile->spots, 1);
     return profile;
 }
 
@@ -267,6 +284,18 @@ struct ct_error *ct_profile_create(const struct ct_profile_request *request,
     return NULL;
 }
 
+char *ct_profile_map_source(const struct ct_profile *profile, const char *recorded)
+{
+    return ct_source_map_apply(profile->store->source_map, recorded);
+}
+
+struct ct_error *ct_profile_open_binary(const struct ct_profile *profile,
+                                        const struct ct_module *module, struct ct_binary **out)
+{
+    const struct ct_run *run = profile->runs->pdata[0];
+    return ct_modules_open(profile->store->modules, module, run->path, out);
+}
+
 void ct_profile_destroy(struct ct_profile *profile)
 {
     if (!profile)
@@ -276,6 +305,7 @@ void ct_profile_destroy(struct ct_profile *profile)
     g_ptr_array_unref(profile->functions);
     g_array_unref(profile->edges);
     g_array_unref(profile->paths);
+    g_array_unref(profile->spots);
     g_ptr_array_unref(profile->warnings);
     ct_functions_destroy(profile->store->functions);
     ct_modules_destroy(profile->store->modules);

@@ -52,7 +52,9 @@ struct ct_function {
     struct ct_time total; // Counts recursive calls once.
     struct ct_extremes extremes;
     bool is_recursive;
-    bool is_region; // Named by the program. `line` is where it begins, and it has no address.
+    bool is_region;  // Named by the program. `line` is where it begins, and it has no address.
+    bool is_sampled; // Samples have found it where no hook did: 0 `calls` then means "not counted".
+    bool is_hidden;
     bool is_listed; // In `functions`. A thread's stack also shows those that filters left out.
 };
 
@@ -77,6 +79,15 @@ struct ct_path {
     uint64_t pathless_wait_ns;
 };
 
+/** A sampled instruction, or a call that led to one. Spot 0 means "none". */
+struct ct_spot {
+    const struct ct_module *module;    // NULL in a library.
+    const struct ct_function *library; // Which function of a library, if that is known.
+    uint64_t address;                  // Link address. In a call, of its last byte.
+    uint32_t caller;                   // A lower spot.
+    struct ct_time time;               // 0 in a call.
+};
+
 /** One trace. */
 struct ct_run {
     char *path; // Raw.
@@ -86,6 +97,7 @@ struct ct_run {
     uint64_t wall_ns;
     bool is_big_endian;
     bool has_pathless_calls;
+    bool has_no_hooks; // Its functions come from samples alone.
     bool was_paused;
     bool is_running;
     bool is_partial; // It has ended, yet the file lacks something.
@@ -118,6 +130,7 @@ struct ct_profile {
     GPtrArray *functions; // struct ct_function, by rising id
     GArray *edges;        // struct ct_edge
     GArray *paths;        // struct ct_path
+    GArray *spots;        // struct ct_spot; see profile/lines.h
     GPtrArray *warnings;  // What the user must know to trust the figures, a sentence each.
     uint32_t function_id_limit;
 
@@ -142,6 +155,22 @@ CT_DEFINE_SCOPED(ct_profile)
 /** The listed functions that a user's argument means, in an array for the caller to unref. */
 struct ct_error *ct_profile_find(const struct ct_profile *profile, const char *argument,
                                  GPtrArray **functions);
+
+/** The same, among any functions. */
+struct ct_error *ct_functions_find(const GPtrArray *functions, const char *argument,
+                                   GPtrArray **out);
+
+/** A raw path from debug information, after --source-map. The caller frees it. */
+char *ct_profile_map_source(const struct ct_profile *profile, const char *recorded);
+
+struct ct_error *ct_profile_open_binary(const struct ct_profile *profile,
+                                        const struct ct_module *module, struct ct_binary **out);
+
+static inline const struct ct_spot *ct_profile_spot(const struct ct_profile *profile,
+                                                    uint32_t position)
+{
+    return &g_array_index(profile->spots, struct ct_spot, position);
+}
 
 static inline const struct ct_path *ct_profile_path(const struct ct_profile *profile,
                                                     uint32_t position)

@@ -46,7 +46,8 @@ static struct ct_error *no_such_function(const GPtrArray *functions, const char 
                    argument);
 }
 
-static struct ct_error *find_best(const GPtrArray *functions, const char *argument, GPtrArray **out)
+struct ct_error *ct_functions_find(const GPtrArray *functions, const char *argument,
+                                   GPtrArray **out)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     int best = RANK_PATTERN;
@@ -67,7 +68,7 @@ static struct ct_error *find_best(const GPtrArray *functions, const char *argume
 struct ct_error *ct_profile_find(const struct ct_profile *profile, const char *argument,
                                  GPtrArray **functions)
 {
-    return find_best(profile->functions, argument, functions);
+    return ct_functions_find(profile->functions, argument, functions);
 }
 
 struct ct_error *ct_selection_init(struct ct_selection *selection, const char *const *arguments,
@@ -76,7 +77,7 @@ struct ct_error *ct_selection_init(struct ct_selection *selection, const char *c
     selection->is_selected = g_array_new(FALSE, TRUE, sizeof(bool));
     for (; arguments && *arguments; arguments++) {
         g_autoptr(GPtrArray) found = NULL;
-        struct ct_error *error = find_best(functions, *arguments, &found);
+        struct ct_error *error = ct_functions_find(functions, *arguments, &found);
         if (error && unmatched) {
             ct_error_destroy(error);
             g_ptr_array_add(unmatched, (void *)*arguments);

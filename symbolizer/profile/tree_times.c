@@ -135,8 +135,10 @@ static void set_totals(struct ct_tree_times *times)
             times->nodes[node->parent].total.ns += own->total.ns;
             times->nodes[node->parent].hooks_ns += own->hooks_ns;
         }
-        own->total.sampled_ns =
-            has_untimed_calls(node) ? MAX(own->total.ns, 1) : MIN(own->total.ns, own->hooks_ns);
+        bool is_graft = i >= times->tree->state.node_count;
+        own->total.sampled_ns = has_untimed_calls(node) || is_graft
+                                    ? MAX(own->total.ns, 1)
+                                    : MIN(own->total.ns, own->hooks_ns);
     }
 }
 
@@ -144,6 +146,7 @@ void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trac
                         const struct ct_trace_tree *tree, bool is_cpu_only)
 {
     *times = (struct ct_tree_times){
+        .trace = trace,
         .tree = tree,
         .nodes = CT_LARGE_NEW(struct ct_node_times, tree->nodes->len),
         .ns_per_fine_tick = 1e9 / (double)trace->header.ticks_per_second / (1 << CT_FINE_BITS),
@@ -151,6 +154,8 @@ void ct_tree_times_init(struct ct_tree_times *times, const struct ct_trace *trac
     set_self_times(times, trace);
     if (ct_waiting_knows_nodes(trace, tree))
         ct_waiting_share_out(times);
+    if (tree->spots->len)
+        ct_waiting_pass_on(times);
     if (is_cpu_only)
         leave_out_waiting(times);
     set_pathless_times(times, trace);

@@ -16,6 +16,7 @@ struct ct_node_times {
 };
 
 struct ct_tree_times {
+    const struct ct_trace *trace;
     const struct ct_trace_tree *tree;
     struct ct_node_times *nodes;
     double ns_per_fine_tick;

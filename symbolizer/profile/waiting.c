@@ -7,12 +7,6 @@ struct seen {
     double wall, cpu;
 };
 
-static bool was_watched(const struct ct_trace *trace)
-{
-    return trace->header.timing == CT_TIMING_AUTO &&
-           !(trace->header.troubles & CT_TROUBLE_NO_TICKER);
-}
-
 static bool has_flag(const struct ct_trace_tree *tree, enum ct_tree_flag flag)
 {
     return (tree->host ? tree->host : tree)->state.flags & flag;
@@ -26,7 +20,9 @@ bool ct_waiting_knows_thread(const struct ct_trace *trace, const struct ct_trace
 
 bool ct_waiting_knows_nodes(const struct ct_trace *trace, const struct ct_trace_tree *tree)
 {
-    return has_flag(tree, CT_TREE_HAS_CPU) && (was_watched(trace) || trace->header.lines);
+    bool wanted_ticker = trace->header.timing == CT_TIMING_AUTO || trace->header.lines;
+    return has_flag(tree, CT_TREE_HAS_CPU) && wanted_ticker &&
+           !(trace->header.troubles & CT_TROUBLE_NO_TICKER);
 }
 
 /** What the ticker never met is too brief to have slept. */
@@ -54,23 +50,86 @@ static void fit(struct ct_tree_times *times, double profiler_wait_ns)
     }
 }
 
-void ct_waiting_share_out(struct ct_tree_times *times)
+static struct seen *sum_seen(const struct ct_tree_times *times, struct seen *hooks)
 {
     const struct ct_trace_tree *tree = times->tree;
-    g_autofree struct seen *seen = CT_LARGE_NEW(struct seen, tree->nodes->len);
-    struct seen hooks = { 0, 0 };
+    struct seen *seen = CT_LARGE_NEW(struct seen, tree->nodes->len);
     for (guint i = 0; i < tree->samples->len; i++) {
         const struct ct_format_sample *sample =
             &g_array_index(tree->samples, struct ct_format_sample, i);
         seen[sample->node].wall += (double)sample->program * times->ns_per_fine_tick;
         seen[sample->node].cpu += (double)sample->cpu_ns;
-        hooks.wall += (double)sample->hooks * times->ns_per_fine_tick;
-        hooks.cpu += (double)sample->hooks_cpu_ns;
+        hooks->wall += (double)sample->hooks * times->ns_per_fine_tick;
+        hooks->cpu += (double)sample->hooks_cpu_ns;
     }
+    return seen;
+}
+
+void ct_waiting_share_out(struct ct_tree_times *times)
+{
+    const struct ct_trace_tree *tree = times->tree;
+    struct seen hooks = { 0, 0 };
+    g_autofree struct seen *seen = sum_seen(times, &hooks);
     for (uint32_t i = 0; i < tree->nodes->len; i++) {
         struct ct_time *self = &times->nodes[i].self;
         self->wait_ns = MIN(ct_whole_ns((double)self->ns * waiting_share(seen[i])), self->ns);
     }
     if (!tree->host)
         fit(times, (double)times->profiler_ns * waiting_share(hooks));
+}
+
+/** What the spots of one node add up to, and what the node has to give. */
+struct estate {
+    double cpu_samples, sleep_samples;
+    double cpu, sleep;
+    double queued; // Waiting for a CPU, which is taken to go with computing.
+};
+
+static void value_estate(struct estate *estate, struct ct_time self, struct seen seen)
+{
+    double seen_wait = MAX(seen.wall - seen.cpu, estate->sleep_samples);
+    estate->cpu = (double)ct_time_cpu_ns(self);
+    estate->sleep =
+        estate->sleep_samples ? (double)self.wait_ns * estate->sleep_samples / seen_wait : 0;
+    estate->queued = (double)self.wait_ns - estate->sleep;
+}
+
+static struct ct_time inheritance(const struct estate *estate, const struct ct_format_spot *spot)
+{
+    double of_sleep = spot->wait_ns ? (double)spot->wait_ns / estate->sleep_samples : 0;
+    double of_cpu = estate->cpu_samples ? (double)spot->cpu_ns / estate->cpu_samples : of_sleep;
+    double wait = estate->sleep * of_sleep + estate->queued * of_cpu;
+    uint64_t ns = ct_whole_ns(wait + estate->cpu * of_cpu);
+    return (struct ct_time){ ns, ns, ct_whole_ns(wait) };
+}
+
+void ct_waiting_pass_on(struct ct_tree_times *times)
+{
+    const struct ct_trace_tree *tree = times->tree;
+    g_autofree struct estate *estates = g_new0(struct estate, tree->nodes->len);
+    g_autofree struct seen *seen = sum_seen(times, &(struct seen){ 0, 0 });
+    for (guint i = 0; i < tree->spots->len; i++) {
+        const struct ct_trace_spot *spot = ct_trace_tree_spot(times->trace, tree, i);
+        if (ct_trace_spot_counts(times->trace, spot)) {
+            estates[spot->record.node].cpu_samples += (double)spot->record.cpu_ns;
+            estates[spot->record.node].sleep_samples += (double)spot->record.wait_ns;
+        }
+    }
+    for (uint32_t i = 0; i < tree->nodes->len; i++)
+        value_estate(&estates[i], times->nodes[i].self, seen[i]);
+
+    for (guint i = 0; i < tree->spots->len; i++) {
+        const struct ct_trace_spot *spot = ct_trace_tree_spot(times->trace, tree, i);
+        if (spot->part == spot->record.node)
+            continue;
+        struct ct_time *from = &times->nodes[spot->record.node].self;
+        struct ct_time part = inheritance(&estates[spot->record.node], &spot->record);
+        part.ns = MIN(part.ns, from->ns);
+        part.wait_ns = MIN(MIN(part.wait_ns, from->wait_ns), part.ns);
+        from->ns -= part.ns;
+        from->wait_ns = MIN(from->wait_ns - part.wait_ns, from->ns);
+        from->sampled_ns += part.ns;
+        ct_time_add(&times->nodes[spot->part].self, part);
+        times->total_ns += spot->record.node ? 0 : (double)part.ns;
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "symbols/debug_file.h"
 #include "symbols/debug_info.h"
+#include "symbols/machine_code.h"
 #include "symbols/symbol_name.h"
 
 struct ct_binary {
@@ -301,6 +302,31 @@ void ct_binary_locate(struct ct_binary *binary, const uint64_t *addresses, size_
             frame = outer;
         }
     }
+}
+
+const char *ct_binary_import(struct ct_binary *binary, uint64_t address)
+{
+    load(binary);
+    return spell(binary, ct_machine_code_import(binary->elf, address), &(struct ct_place){ 0 })
+        .readable;
+}
+
+struct ct_code ct_binary_code(struct ct_binary *binary, uint64_t address)
+{
+    load(binary);
+    const struct ct_symbol *symbol = ct_symbol_table_find(binary->symbols, address);
+    if (!symbol)
+        return (struct ct_code){ 0 };
+    struct ct_bytes bytes = ct_machine_code_at(binary->elf, symbol->start);
+    return (struct ct_code){
+        .name =
+            spell(binary, best_alias(binary, symbol, NULL)->name, &(struct ct_place){ 0 }).readable,
+        .start = symbol->start,
+        .bytes = bytes.data,
+        .size_bytes = MIN(bytes.size, symbol->size_bytes),
+        .machine = binary->elf->header.e_machine,
+        .is_big_endian = binary->elf->header.e_ident[EI_DATA] == ELFDATA2MSB,
+    };
 }
 
 unsigned ct_binary_address_bytes(const struct ct_binary *binary)

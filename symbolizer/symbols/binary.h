@@ -52,6 +52,21 @@ struct ct_frame {
 void ct_binary_locate(struct ct_binary *binary, const uint64_t *addresses, size_t count,
                       struct ct_frame *frames);
 
+/** The name of what the call ending in the byte at `address` takes from a library, or NULL. */
+const char *ct_binary_import(struct ct_binary *binary, uint64_t address);
+
+/** One function's instructions. They live as long as the binary. */
+struct ct_code {
+    const char *name;
+    uint64_t start;
+    const uint8_t *bytes;
+    size_t size_bytes; // 0 if there is no such function.
+    uint16_t machine;  // As ELF's e_machine.
+    bool is_big_endian;
+};
+
+struct ct_code ct_binary_code(struct ct_binary *binary, uint64_t address);
+
 /** 4 or 8. */
 unsigned ct_binary_address_bytes(const struct ct_binary *binary);
 

@@ -6,6 +6,7 @@ add_library(calltick_trace STATIC
     name_table.c
     regions.c
     rewrite.c
+    spots.c
     trace.c
 )
 target_link_libraries(calltick_trace PUBLIC calltick_base)

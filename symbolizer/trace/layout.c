@@ -76,6 +76,13 @@ static const struct ct_layout_field region_fields[] = {
 };
 LAYOUT(region);
 
+static const struct ct_layout_field spot_fields[] = {
+    FIELD(spot, address), FIELD(spot, caller), FIELD(spot, module),
+    FIELD(spot, tree),    FIELD(spot, node),   FIELD(spot, owner),
+    FIELD(spot, kind),    FIELD(spot, cpu_ns), FIELD(spot, wait_ns),
+};
+LAYOUT(spot);
+
 static const struct ct_layout_field name_fields[] = {
     FIELD(name, address), FIELD(name, entry), FIELD(name, name),
     FIELD(name, file),    FIELD(name, line),  FIELD(name, other_names),

@@ -2,6 +2,7 @@
 
 #include "base/large.h"
 #include "trace/liveness.h"
+#include "trace/spots.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -163,6 +164,7 @@ static struct ct_error *read_tree(struct reader *reader, const struct ct_format_
     ct_large_reserve(&tree.nodes, room);
     reader->reserved_nodes += room;
     tree.samples = g_array_new(FALSE, FALSE, sizeof(struct ct_format_sample));
+    tree.spots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_ptr_array_add(trees, g_memdup2(&tree, sizeof tree));
     return NULL;
 }
@@ -399,6 +401,7 @@ static struct ct_error *read_trace(struct ct_trace *trace)
     error = decode_chunks(&reader);
     for (guint i = 0; !error && i < trace->trees->len; i++)
         settle_tree(&reader, trace->trees->pdata[i]);
+    error = error ? error : ct_trace_read_spots(trace, &reader.tree_index);
     ct_index_deinit(&reader.tree_index);
     adopt_strays(trace);
 
@@ -420,6 +423,7 @@ static void free_tree(void *data)
     struct ct_trace_tree *tree = data;
     g_array_unref(tree->nodes);
     g_array_unref(tree->samples);
+    g_array_unref(tree->spots);
     g_free(tree);
 }
 
@@ -430,6 +434,7 @@ struct ct_error *ct_trace_create(const char *path, struct ct_trace **out)
     trace->command = g_ptr_array_new_with_free_func(g_free);
     trace->modules = g_ptr_array_new_with_free_func(free_module);
     trace->trees = g_ptr_array_new_with_free_func(free_tree);
+    trace->spots = g_array_new(FALSE, TRUE, sizeof(struct ct_trace_spot));
     trace->chunks = g_array_new(FALSE, FALSE, sizeof(struct ct_trace_chunk));
     struct ct_error *error = read_trace(trace);
     if (!error)
@@ -445,6 +450,7 @@ void ct_trace_destroy(struct ct_trace *trace)
     g_ptr_array_unref(trace->command);
     g_ptr_array_unref(trace->modules);
     g_ptr_array_unref(trace->trees);
+    g_array_unref(trace->spots);
     g_array_unref(trace->chunks);
     ct_trace_regions_deinit(&trace->regions);
     ct_cursor_destroy(trace->cursor);

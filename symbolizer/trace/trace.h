@@ -20,10 +20,21 @@ struct ct_trace_module {
 struct ct_trace_tree {
     uint32_t id;
     struct ct_format_tree state;
-    GArray *nodes;              // struct ct_format_node
-    GArray *samples;            // struct ct_format_sample
+    GArray *nodes;   // struct ct_format_node
+    GArray *samples; // struct ct_format_sample
+    GArray *spots;   // uint32_t: the numbers of the trace's spots that were sampled here.
     struct ct_trace_tree *host; // The thread's own tree, if this one holds its signal handlers.
     uint64_t guest_cpu_ns;      // Seen in the trees that have this one as their `host`.
+};
+
+/** Its record's `caller` is 0 or a call, and in a sample its `node` exists. */
+struct ct_trace_spot {
+    struct ct_format_spot record;
+    uint64_t address; // Link address. In a call, of the instruction's last byte.
+    uint32_t module;  // Position, or CT_INDEX_NONE.
+    uint32_t part;    // The node that gets its time: at first, the record's.
+    uint8_t depth;
+    bool is_own; // In the user's code, and not in a library.
 };
 
 struct ct_trace_chunk {
@@ -37,6 +48,8 @@ struct ct_trace {
     GPtrArray *command; // Raw arguments.
     GPtrArray *modules; // struct ct_trace_module
     GPtrArray *trees;   // struct ct_trace_tree
+    GArray *spots;      // struct ct_trace_spot, by number.
+    bool has_no_hooks;  // It was sampled, and only that.
     uint64_t end_ticks; // The last moment at which the program is known to have been alive.
     struct ct_trace_regions regions;
     bool is_running;
@@ -67,6 +80,24 @@ uint64_t ct_trace_link_address(const struct ct_trace *trace, const struct ct_tra
 static inline const struct ct_format_node *ct_trace_nodes(const struct ct_trace_tree *tree)
 {
     return (const struct ct_format_node *)(const void *)tree->nodes->data;
+}
+
+static inline struct ct_trace_spot *ct_trace_spot(const struct ct_trace *trace, uint32_t number)
+{
+    return &g_array_index(trace->spots, struct ct_trace_spot, number);
+}
+
+static inline struct ct_trace_spot *
+ct_trace_tree_spot(const struct ct_trace *trace, const struct ct_trace_tree *tree, guint position)
+{
+    return ct_trace_spot(trace, g_array_index(tree->spots, uint32_t, position));
+}
+
+/** Whether it is a sample of the profile's time: not the profiler's, nor outside profiled calls. */
+static inline bool ct_trace_spot_counts(const struct ct_trace *trace,
+                                        const struct ct_trace_spot *spot)
+{
+    return spot->record.kind == CT_SPOT_PROGRAM && (spot->record.node || trace->has_no_hooks);
 }
 
 /** False for the root and for hubs. */

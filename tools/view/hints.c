@@ -9,7 +9,7 @@ enum {
     MAX_HINTS = 2
 };
 
-static void append_word(GString *command, const char *word)
+void hints_append_word(GString *command, const char *word)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@%";
     g_autofree char *quoted = *word && !word[strspn(word, plain)] ? NULL : g_shell_quote(word);
@@ -19,8 +19,8 @@ static void append_word(GString *command, const char *word)
 static void append_option(GString *command, const char *option, const char *value)
 {
     if (value) {
-        append_word(command, option);
-        append_word(command, value);
+        hints_append_word(command, option);
+        hints_append_word(command, value);
     }
 }
 
@@ -42,12 +42,12 @@ static void append_reading(GString *command, const struct reading *reading)
     append_option(command, "--names", reading->names);
     for (char **trace = reading->traces; *trace; trace++) {
         g_autofree char *path = g_strconcat(**trace == '-' ? "./" : "", *trace, NULL);
-        append_word(command, path);
+        hints_append_word(command, path);
     }
 }
 
 /** The shortest name that means this function alone. */
-static char *argument_for(const struct ct_profile *profile, const struct ct_function *function)
+static char *argument_for(const GPtrArray *functions, const struct ct_function *function)
 {
     static const struct screen shortening = { 0 };
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
@@ -55,7 +55,8 @@ static char *argument_for(const struct ct_profile *profile, const struct ct_func
     g_autoptr(GHashTable) plain = screen_name_apart(&shortening, alone);
 
     g_autoptr(GPtrArray) namesakes = NULL;
-    ct_error_destroy(ct_profile_find(profile, g_hash_table_lookup(plain, function), &namesakes));
+    ct_error_destroy(
+        ct_functions_find(functions, g_hash_table_lookup(plain, function), &namesakes));
     if (!namesakes || !g_ptr_array_find(namesakes, function, NULL))
         return g_strdup(function->name);
     g_autoptr(GHashTable) apart = screen_name_apart(&shortening, namesakes);
@@ -65,12 +66,18 @@ static char *argument_for(const struct ct_profile *profile, const struct ct_func
 void hints_offer(struct hints *hints, const char *reason, const char *command,
                  const struct ct_function *function)
 {
+    hints_offer_among(hints, reason, command, function, hints->reading->profile->functions);
+}
+
+void hints_offer_among(struct hints *hints, const char *reason, const char *command,
+                       const struct ct_function *function, const GPtrArray *functions)
+{
     g_autofree char *command_name = g_strndup(command, strcspn(command, " "));
     if (hints->count == MAX_HINTS || !command_named(command_name))
         return;
-    g_autofree char *argument = argument_for(hints->reading->profile, function);
+    g_autofree char *argument = argument_for(functions, function);
     g_autoptr(GString) line = g_string_new("calltick ");
-    append_word(g_string_append(line, command), argument);
+    hints_append_word(g_string_append(line, command), argument);
     append_reading(line, hints->reading);
 
     // A path that cannot be shown as it is cannot be pasted either.

@@ -16,4 +16,11 @@ struct hints {
 void hints_offer(struct hints *hints, const char *reason, const char *command,
                  const struct ct_function *function);
 
+/** The same, where the command chooses among other `functions` than the profile's. */
+void hints_offer_among(struct hints *hints, const char *reason, const char *command,
+                       const struct ct_function *function, const GPtrArray *functions);
+
+/** Appends a space, and `word` as a shell needs it. */
+void hints_append_word(GString *command, const char *word);
+
 #endif

@@ -101,6 +101,19 @@ static void describe_times(const struct ct_profile *profile, GPtrArray *pieces)
         ADD(pieces, "every call timed");
 }
 
+static void describe_calls(const struct ct_profile *profile, GPtrArray *pieces)
+{
+    if (!profile->recorded_calls &&
+        ((const struct ct_run *)profile->runs->pdata[0])->has_no_hooks) {
+        ADD(pieces, "samples only; to count calls, build with $(calltick flag)");
+        return;
+    }
+    ADD(pieces, "%s call%s;", units_count(profile->recorded_calls).text,
+        profile->recorded_calls == 1 ? "" : "s");
+    ADD(pieces, "profiler cost about %s, not included below",
+        units_time(profile->profiler_ns).text);
+}
+
 static void describe_filter(const char *label, GStrv arguments, GPtrArray *pieces)
 {
     for (; arguments && *arguments; arguments++) {
@@ -130,10 +143,7 @@ void summary_print(const struct reading *reading)
     describe_times(profile, pieces);
     print_line(screen, pieces, "   ");
 
-    ADD(pieces, "%s call%s;", units_count(profile->recorded_calls).text,
-        profile->recorded_calls == 1 ? "" : "s");
-    ADD(pieces, "profiler cost about %s, not included below",
-        units_time(profile->profiler_ns).text);
+    describe_calls(profile, pieces);
     print_line(screen, pieces, " ");
 
     if (profile->is_cpu_only)
@@ -158,7 +168,7 @@ READER(cpu, row->has_cpu ? cell_ns(row->cpu_ns) : (struct cell){ 0 })
 READER(wait, row->has_cpu ? cell_ns(row->wall_ns - row->cpu_ns) : (struct cell){ 0 })
 READER(idlest, cell_function(row->idlest))
 READER(total, cell_ns(row->total_ns))
-READER(calls, cell_count(row->calls))
+READER(calls, cell_calls(row->calls, row->busiest))
 READER(busiest, cell_function(row->busiest))
 READER(ended, cell_flag(row->flags &CT_TREE_ENDED))
 READER(stack, cell_list(row->stack_names))

@@ -28,6 +28,7 @@ enum cell_mark {
     MARK_RECURSIVE = 1 << 4,
     MARK_NOISE = 1 << 5,
     MARK_ABSENT = 1 << 6,
+    MARK_BLANK = 1 << 7,
 };
 
 /** Text is printable, and borrowed from the row. */
@@ -118,6 +119,13 @@ static inline struct cell cell_number(uint64_t number)
 static inline struct cell cell_count(uint64_t count)
 {
     return (struct cell){ CELL_COUNT, .number = count };
+}
+
+/** Text leaves it out where nothing counted `function`'s calls. That may be NULL. */
+static inline struct cell cell_calls(uint64_t calls, const struct ct_function *function)
+{
+    bool is_unknown = !calls && function && function->is_sampled;
+    return (struct cell){ CELL_COUNT, is_unknown ? MARK_BLANK : 0, .number = calls };
 }
 
 static inline struct cell cell_ns(uint64_t ns)

@@ -121,6 +121,8 @@ static void render(const struct layout *layout, guint position, size_t width,
     column->width = strlen(column->title);
     for (guint row = 0; row < table->rows->len; row++) {
         struct cell cell = table_cell(table, row, position);
+        if (cell.marks & MARK_BLANK)
+            cell = (struct cell){ 0 };
         column->texts[row] = marked_text(layout, cell, width);
         size_t cell_width = screen_width_of(column->texts[row]);
         column->width = MAX(column->width, cell_width);

@@ -18,7 +18,8 @@ static bool read_first_page(uintptr_t start, struct dl_phdr_info *module)
     struct sampler *sampler = shared->sampler;
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)sampler->block;
     if (peek(sampler->block, start, sizeof sampler->block) < sizeof sampler->block ||
-        !ct_same_bytes(header->e_ident, ELFMAG, SELFMAG) || header->e_phoff > sizeof sampler->block ||
+        !ct_same_bytes(header->e_ident, ELFMAG, SELFMAG) ||
+        header->e_phoff > sizeof sampler->block ||
         header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > sizeof sampler->block)
         return false;
     module->dlpi_phdr = (const ElfW(Phdr) *)(sampler->block + header->e_phoff);
@@ -85,7 +86,8 @@ static struct ct_module *find_module(uintptr_t address)
     };
     struct sampler *sampler = shared->sampler;
     struct ct_module *module = ct_module_at(address);
-    if (module || !shared->ticker.may_open_files || sampler->futile_searches >= MOST_FUTILE_SEARCHES)
+    if (module || !shared->ticker.may_open_files ||
+        sampler->futile_searches >= MOST_FUTILE_SEARCHES)
         return module;
     find_mapping(sampler->line, sizeof sampler->line, match_mapping,
                  &(struct mapping_search){ address, 0 });

@@ -253,7 +253,8 @@ CT_LOCAL bool is_in_other_namespace(void);
 CT_LOCAL void add_main_module(void);
 CT_LOCAL void add_loaded_modules(void);
 CT_LOCAL void find_extent(const struct dl_phdr_info *module, struct ct_format_module *record);
-CT_LOCAL bool identify_by_build_id(const struct dl_phdr_info *module, struct ct_format_module *record);
+CT_LOCAL bool identify_by_build_id(const struct dl_phdr_info *module,
+                                   struct ct_format_module *record);
 /** The executable's absolute path. */
 CT_LOCAL void find_executable(struct text *path);
 /** The contents of the module's note with this owner and type, or NULL. */

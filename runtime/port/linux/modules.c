@@ -63,7 +63,8 @@ static uint64_t hash_code(const struct dl_phdr_info *module)
     return hash;
 }
 
-CT_LOCAL bool identify_by_build_id(const struct dl_phdr_info *module, struct ct_format_module *record)
+CT_LOCAL bool identify_by_build_id(const struct dl_phdr_info *module,
+                                   struct ct_format_module *record)
 {
     for (size_t i = 0; i < sizeof record->identity; i++)
         CT_POKE(record->identity[i], 0);

@@ -46,7 +46,8 @@ __attribute__((visibility("hidden"))) void calltick_return_from_signal(void);
 #elif defined(__powerpc__)
 #define RESTORER NULL
 #define REGISTER_IN(machine, number) ((const unsigned long *)(machine).regs)[number]
-#define REGISTERS_IN(machine) REGISTER_IN(machine, 32), REGISTER_IN(machine, 1), 0, REGISTER_IN(machine, 36)
+#define REGISTERS_IN(machine) \
+    REGISTER_IN(machine, 32), REGISTER_IN(machine, 1), 0, REGISTER_IN(machine, 36)
 #else
 #define RESTORER NULL
 #define REGISTERS_IN(machine) 0, 0, 0, 0
@@ -65,6 +66,8 @@ static uint64_t timer_clock_ns(const struct thread_watch *watch)
 static uint64_t weigh_signal(struct thread_watch *watch, bool is_from_timer)
 {
     struct sampling *sampling = &watch->sampling;
+    if (!CT_PEEK(sampling->thread_id))
+        return 0;
     if (!is_from_timer) {
         sampling->perf_signals++;
         return PERF_PERIOD_NS;
@@ -176,15 +179,20 @@ static int open_perf_event(int thread_id)
 static void start_sampling(struct thread_watch *watch, int thread_id)
 {
     struct sampling *sampling = &watch->sampling;
-    *sampling = (struct sampling){ .thread_id = thread_id, .timer = -1, .perf = -1 };
+    *sampling = (struct sampling){ .timer = -1, .perf = -1 };
     struct {
         void *value;
         int signal, manner, thread_id, rest[12];
     } event = { NULL, SAMPLE_SIGNAL, SIGEV_THREAD_ID, thread_id, { 0 } };
-    if (KERNEL(SYS_timer_create, cpu_clock_of(thread_id, CPU_CLOCK_EXACT), &event, &sampling->timer))
+    if (KERNEL(SYS_timer_create, cpu_clock_of(thread_id, CPU_CLOCK_EXACT), &event,
+               &sampling->timer)) {
+        sampling->thread_id = thread_id;
         return;
+    }
     sampling->perf = open_perf_event(thread_id);
     sampling->timer_ns = timer_clock_ns(watch);
+    ct_cpu_fence();
+    CT_POKE(sampling->thread_id, thread_id);
     const struct kernel_time periods[2] = { { 0, TIMER_PERIOD_NS }, { 0, TIMER_PERIOD_NS } };
     KERNEL(SYS_timer_settime, sampling->timer, 0, periods, NULL);
     ct_process->header->lines |= sampling->perf < 0 ? CT_SAMPLER_TIMER : CT_SAMPLER_PERF;
@@ -295,7 +303,8 @@ CT_LOCAL void sampler_note_sleep(struct thread_watch *watch, const struct ct_gli
     if (!watch->sleeps_at && find_sleeper(watch->id, &snapshot->registers)) {
         // If the thread has not stirred, these are one stack's ends, and the lock keeps it mapped.
         ct_port_lock();
-        struct ct_stack stack = { .top = CT_PEEK(task->stack.top), .base = CT_PEEK(task->stack.base) };
+        struct ct_stack stack = { .top = CT_PEEK(task->stack.top),
+                                  .base = CT_PEEK(task->stack.base) };
         if (!cpu_time_has_moved(watch) && !(task->tree->flags & CT_TREE_ENDED)) {
             snapshot_take(snapshot, task, &stack);
             watch->sleeps_at = cpu_time_has_moved(watch) ? NULL : spot_of(snapshot);

@@ -112,7 +112,8 @@ CT_LOCAL void snapshot_unwind(struct snapshot *snapshot);
 
 // spots.c
 
-/** Under the lock. The trace's record of that place and chain of calls; NULL if there is no room. */
+/** Under the lock. The trace's record of that place and chain of calls; NULL if there is no room.
+ */
 CT_LOCAL struct ct_format_spot *spot_of(struct snapshot *snapshot);
 
 #endif

@@ -6,9 +6,7 @@ enum {
     OUTER_FRAMES = 64,
     INNER_FRAMES = 192,
     // Where a function's callees keep their return address, in words from its stack pointer.
-    RETURN_SLOT = CT_CPU_MACHINE == EM_PPC64 ? 2
-                  : CT_CPU_MACHINE == EM_PPC ? 1
-                                             : -1,
+    RETURN_SLOT = CT_CPU_MACHINE == EM_PPC64 ? 2 : CT_CPU_MACHINE == EM_PPC ? 1 : -1,
 };
 
 /** As in the call tree, a round of recursion is cut out only if it brought nothing new. */
@@ -50,7 +48,8 @@ static void add_profiled_calls(struct call_chain *chain, const struct ct_stack *
         if (frame[1].call_site == frame->call_site) // It is inlined, or the same call again.
             continue;
         uintptr_t function = ct_frame_function(frame);
-        uintptr_t address = function + (uintptr_t)(int32_t)(frame[1].call_site - (uint32_t)function);
+        uintptr_t address =
+            function + (uintptr_t)(int32_t)(frame[1].call_site - (uint32_t)function);
         if (!is_beside(address, function)) // A library has called back.
             address = pending_call(frame);
         if (is_beside(address, function))
@@ -91,8 +90,8 @@ CT_LOCAL void snapshot_take(struct snapshot *snapshot, const struct ct_task *tas
     uintptr_t sp = snapshot->registers.sp;
     if (sp < snapshot->function_sp) {
         size_t wanted = snapshot->function_sp - sp;
-        snapshot->stack_bytes =
-            peek(snapshot->stack, sp, wanted < sizeof snapshot->stack ? wanted : sizeof snapshot->stack);
+        snapshot->stack_bytes = peek(
+            snapshot->stack, sp, wanted < sizeof snapshot->stack ? wanted : sizeof snapshot->stack);
     }
 }
 
@@ -110,13 +109,14 @@ static bool is_return_from(uintptr_t address, uintptr_t function)
         uint8_t opcode;
         int32_t distance;
     } call;
-    return ct_module_at(address) && peek(&call, address - sizeof call, sizeof call) == sizeof call &&
-           call.opcode == 0xE8 &&
+    return ct_module_at(address) &&
+           peek(&call, address - sizeof call, sizeof call) == sizeof call && call.opcode == 0xE8 &&
            (address + (uintptr_t)call.distance == function || !is_beside(address, function));
 }
 
 /** The kernel does not show a sleeping thread's, but it points just below the return address. */
-static uintptr_t find_frame_pointer(const struct snapshot *snapshot, uintptr_t sp, uintptr_t function)
+static uintptr_t find_frame_pointer(const struct snapshot *snapshot, uintptr_t sp,
+                                    uintptr_t function)
 {
     for (uintptr_t end = snapshot->registers.sp + snapshot->stack_bytes; sp < end; sp += sizeof sp)
         if (is_return_from(stack_word(snapshot, sp + sizeof sp), function))
@@ -132,7 +132,8 @@ static bool step_out(const struct snapshot *snapshot, uintptr_t code, struct reg
         return false;
     if (rule->base == FRAME_FROM_POINTER && !at->frame_pointer)
         at->frame_pointer = find_frame_pointer(snapshot, at->sp, rule->function);
-    uintptr_t sp = (rule->base == FRAME_FROM_SP ? at->sp : at->frame_pointer) + (uintptr_t)rule->offset;
+    uintptr_t sp =
+        (rule->base == FRAME_FROM_SP ? at->sp : at->frame_pointer) + (uintptr_t)rule->offset;
     uintptr_t pc = stack_word(snapshot, sp - sizeof pc);
     if (sp <= at->sp || !pc)
         return false;

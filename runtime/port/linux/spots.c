@@ -8,7 +8,8 @@ enum {
 
 static struct ct_format_spot *numbered_spot(uint32_t number)
 {
-    return &shared->sampler->spot_chunks[(number - 1) / CT_SPOTS_PER_CHUNK][(number - 1) % CT_SPOTS_PER_CHUNK];
+    return &shared->sampler
+                ->spot_chunks[(number - 1) / CT_SPOTS_PER_CHUNK][(number - 1) % CT_SPOTS_PER_CHUNK];
 }
 
 static bool make_room_for_spot(void)
@@ -41,7 +42,8 @@ static uint32_t intern_spot(struct ct_format_spot key)
         key.address = 0;
 
     size_t key_bytes = offsetof(struct ct_format_spot, cpu_ns);
-    uint32_t hash = (uint32_t)(ct_format_hash(CT_HASH_SEED, (unsigned char *)&key, key_bytes) >> 24);
+    uint32_t hash =
+        (uint32_t)(ct_format_hash(CT_HASH_SEED, (unsigned char *)&key, key_bytes) >> 24);
     uint32_t *slot;
     for (; *(slot = &sampler->spot_index[hash % (2 * MOST_SPOTS)]); hash++)
         if (ct_same_bytes(numbered_spot(*slot), &key, key_bytes))
@@ -65,7 +67,8 @@ CT_LOCAL struct ct_format_spot *spot_of(struct snapshot *snapshot)
     const struct call_chain *calls = &snapshot->calls;
     if (!snapshot->in_profiler)
         snapshot_unwind(snapshot);
-    bool is_brief = shared->sampler->spot_count > SPOTS_WITH_CALLERS && calls->count > INNERMOST_CALLS;
+    bool is_brief =
+        shared->sampler->spot_count > SPOTS_WITH_CALLERS && calls->count > INNERMOST_CALLS;
     if (is_brief)
         ct_process->header->lines |= CT_SAMPLER_BRIEF;
 

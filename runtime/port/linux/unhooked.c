@@ -17,7 +17,8 @@ static void *begin_thread(void *data)
 }
 
 CT_PUBLIC int stand_in_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                                      void *(*function)(void *), void *argument) __asm__("pthread_create");
+                                      void *(*function)(void *),
+                                      void *argument) __asm__("pthread_create");
 
 int stand_in_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*function)(void *), void *argument)

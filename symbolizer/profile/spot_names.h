@@ -1,0 +1,47 @@
+// What must be known of sampled addresses. It goes in the modules' name tables beside the names of
+// functions, under keys of its own, and so is sealed with them.
+#ifndef CT_SPOT_NAMES_H
+#define CT_SPOT_NAMES_H
+
+#include "profile/modules.h"
+#include "symbols/binary.h"
+
+/** A key's top byte. The rest is a link address. */
+enum ct_name_kind {
+    CT_NAME_OF_FUNCTION,
+    CT_NAME_OF_IMPORT, // What the call there takes from a shared library.
+    CT_NAME_OF_LINE,   // The innermost frame. Its `entry` is the key of the next one out, or 0.
+};
+
+static inline uint64_t ct_name_key(unsigned kind, uint64_t address)
+{
+    return (uint64_t)kind << 56 | address << 8 >> 8;
+}
+
+static inline unsigned ct_name_kind_of(uint64_t key)
+{
+    return (unsigned)(key >> 56);
+}
+
+/** The frame that this one was inlined into; NULL if there is none, or `entry` is no frame. */
+const struct ct_name_entry *ct_name_outer_frame(const struct ct_name_table *table,
+                                                const struct ct_name_entry *entry);
+
+/** The spot at which a sample's calls left the user's code; NULL if the sample lies in it. */
+const struct ct_trace_spot *ct_spot_library_entry(const struct ct_trace *trace,
+                                                  const struct ct_trace_spot *sample);
+
+/** The raw name of the function that was called there, or NULL. */
+const char *ct_spot_library_name(const struct ct_trace *trace, struct ct_module *const *modules,
+                                 const struct ct_trace_spot *entry);
+
+typedef void ct_key_visitor(uint32_t module_position, uint64_t key, void *context);
+
+/** Lists the keys that the trace's spots need. Once those have names, it may list some more. */
+void ct_spot_names_list(const struct ct_trace *trace, struct ct_module *const *modules,
+                        ct_key_visitor *visit, void *context);
+
+/** Takes the keys that are not functions' out of `keys`, and puts their names in `table`. */
+void ct_spot_names_resolve(struct ct_binary *binary, GArray *keys, struct ct_name_table *table);
+
+#endif

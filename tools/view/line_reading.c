@@ -1,0 +1,47 @@
+#include "view/line_reading.h"
+
+#include "command.h"
+#include "view/hints.h"
+
+static struct ct_error *explain_no_samples(const struct ct_run *run)
+{
+    if (run->header.system != CT_SYSTEM_LINUX)
+        return ct_fail(CT_FAULT_MISSING, "%s has no samples of lines, which only Linux can take",
+                       run->path);
+    if (run->header.lines && run->header.troubles & CT_TROUBLE_NO_TICKER)
+        return ct_fail(CT_FAULT_MISSING,
+                       "%s has no samples of lines: they need the ticker thread, which "
+                       "could not run",
+                       run->path);
+    if (run->header.lines)
+        return ct_fail(CT_FAULT_MISSING,
+                       "no sample of %s fell in the chosen code; let it run longer", run->path);
+
+    g_autoptr(GString) command = g_string_new("calltick record --lines --");
+    for (char **word = run->command; *word; word++)
+        hints_append_word(command, *word);
+    return ct_fail(CT_FAULT_MISSING, "%s has no samples of lines; record them with: %s", run->path,
+                   command->str);
+}
+
+struct ct_error *line_reading_load(struct reading *reading, struct ct_lines **out)
+{
+    struct ct_error *error = reading_load(reading);
+    if (error)
+        return error;
+    const GPtrArray *runs = reading->profile->runs;
+    SCOPED(ct_lines) *lines = ct_lines_create(reading->profile);
+    if (lines->total_ns == 0)
+        return explain_no_samples(runs->pdata[0]);
+    if (lines->lines->len == 0)
+        return ct_fail(CT_FAULT_MISSING,
+                       "no source lines are known for %s; compile it with -g, and do not strip it",
+                       ((const struct ct_run *)runs->pdata[0])->program);
+    for (guint i = 0; i < runs->len; i++) {
+        const struct ct_run *run = runs->pdata[i];
+        if (!run->header.lines)
+            command_warn("%s has no samples of lines, and is left out", run->path);
+    }
+    *out = g_steal_pointer(&lines);
+    return NULL;
+}
