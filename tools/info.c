@@ -129,6 +129,13 @@ static struct cell ending_code(const struct ct_format_header *header, enum ct_en
                                     : (struct cell){ 0 };
 }
 
+static const char *sampler_of(const struct ct_format_header *header)
+{
+    if (header->lines & CT_SAMPLER_PERF)
+        return "perf_event";
+    return header->lines & CT_SAMPLER_TIMER ? "timer" : NULL;
+}
+
 #define READER(name, ...) CELL_READER(read_##name, struct run_row, __VA_ARGS__)
 READER(trace, cell_text(row->path))
 READER(program, cell_text(row->run->program))
@@ -147,14 +154,15 @@ READER(order, cell_text(row->run->is_big_endian ? "big" : "little"))
 READER(clock, cell_text(word_for(clocks, row->header->clock)))
 READER(rate, cell_number(row->header->ticks_per_second))
 READER(timing, cell_text(word_for(timings, row->header->timing)))
+READER(sampler, cell_text(sampler_of(row->header)))
 READER(no_ticker, cell_flag(row->header->troubles &CT_TROUBLE_NO_TICKER))
 READER(lost, cell_number(row->header->lost_calls))
 READER(gaps, cell_list(row->gaps))
 #undef READER
 
-#define RUN_KEYS                                                                           \
-    "trace,program,command,process_id,parent_id,start_unix_ns,wall_ns,ending,exit_status," \
-    "signal,machine,system,bits,byte_order,clock,ticks_per_second,timing,lacked_ticker,"   \
+#define RUN_KEYS                                                                                 \
+    "trace,program,command,process_id,parent_id,start_unix_ns,wall_ns,ending,exit_status,"       \
+    "signal,machine,system,bits,byte_order,clock,ticks_per_second,timing,sampler,lacked_ticker," \
     "lost_calls,not_recorded"
 
 static const struct column_set run_columns = {
@@ -176,6 +184,7 @@ static const struct column_set run_columns = {
         { "clock", "clock", read_clock },
         { "rate", "ticks_per_second", read_rate },
         { "timing", "timing", read_timing },
+        { "sampler", "sampler", read_sampler },
         { "lacked-ticker", "lacked_ticker", read_no_ticker },
         { "lost", "lost_calls", read_lost },
         { "not-recorded", "not_recorded", read_gaps },
@@ -246,6 +255,8 @@ static void print_run(const struct run_row *row)
                word_for(systems, header->system));
     print_fact("clock", "%s, %.6g MHz", word_for(clocks, header->clock),
                (double)header->ticks_per_second / 1e6);
+    if (sampler_of(header))
+        print_fact("lines", "sampled by %s", sampler_of(header));
     print_fact("timing", "%s%s", word_for(timings, header->timing),
                header->troubles & CT_TROUBLE_NO_TICKER
                    ? ", but with no ticker for a while, so every call was timed"

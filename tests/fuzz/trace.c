@@ -1,5 +1,5 @@
 // libFuzzer target: any bytes give an error or a profile whose sums hold.
-#include "profile/profile.h"
+#include "profile/lines.h"
 #include "symbols/binary.h"
 #include "trace/liveness.h"
 
@@ -22,6 +22,23 @@ void ct_binary_define(G_GNUC_UNUSED struct ct_binary *binary,
                       G_GNUC_UNUSED struct ct_definition *definitions)
 {
     g_assert_not_reached();
+}
+
+void ct_binary_locate(G_GNUC_UNUSED struct ct_binary *binary,
+                      G_GNUC_UNUSED const uint64_t *addresses, G_GNUC_UNUSED size_t count,
+                      G_GNUC_UNUSED struct ct_frame *frames)
+{
+    g_assert_not_reached();
+}
+
+const char *ct_binary_import(G_GNUC_UNUSED struct ct_binary *binary, G_GNUC_UNUSED uint64_t address)
+{
+    g_assert_not_reached();
+}
+
+uint64_t ct_file_modified_unix_ns(G_GNUC_UNUSED const char *path)
+{
+    return 0;
 }
 
 const char *ct_binary_complaint(G_GNUC_UNUSED const struct ct_binary *binary)
@@ -59,6 +76,12 @@ static void check_sums(const struct ct_profile *profile)
         g_assert_true(g_utf8_validate(function->name, -1, NULL));
     }
     g_assert_cmpuint(self_ns, ==, profile->total_ns);
+
+    SCOPED(ct_lines) *lines = ct_lines_create(profile);
+    uint64_t line_ns = lines->unplaced_ns;
+    for (guint i = 0; i < lines->lines->len; i++)
+        line_ns += ((const struct ct_line *)lines->lines->pdata[i])->self.ns;
+    g_assert_cmpuint(line_ns, ==, lines->total_ns);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes);

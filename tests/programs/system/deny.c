@@ -10,6 +10,8 @@ int main(int argc, char **argv)
         filter_call(SYS_clone, 0, SECCOMP_RET_KILL_PROCESS);
     else if (strcmp(argv[1], "close_range") == 0)
         filter_call(SYS_close_range, 0, SECCOMP_RET_ERRNO | ENOSYS);
+    else if (strcmp(argv[1], "perf") == 0)
+        filter_call(SYS_perf_event_open, 0, SECCOMP_RET_ERRNO | EACCES);
     else if (strcmp(argv[1], "mmap") == 0) // As a file system without it answers.
         filter_call(SYS_mmap, MAP_SHARED, SECCOMP_RET_ERRNO | ENODEV);
     else
