@@ -1,7 +1,14 @@
 cmake_minimum_required(VERSION 3.18)
 project(calltick VERSION 0.1.0 LANGUAGES C)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    add_subdirectory(toolchain/subproject)
+    option(CALLTICK_TOOLS "Build the calltick command too, which needs its libraries" OFF)
+    if(NOT CALLTICK_TOOLS)
+        return()
+    endif()
+    option(CALLTICK_TESTS "Build the tests" OFF)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 
@@ -20,6 +27,7 @@ endif()
 add_subdirectory(runtime)
 add_subdirectory(symbolizer)
 add_subdirectory(tools)
+add_subdirectory(toolchain/package)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA QUIET cmocka)

@@ -1,19 +1,10 @@
 # The runtime is one translation unit, built three ways. The build tree gets the layout of an
 # installed prefix, so that calltick finds its files the same way in both.
 
-# `calltick flag` builds the runtime for other targets with these same options.
-set(runtime_options -std=gnu11 -O2 -fPIC -fno-stack-protector -fno-builtin)
+include(options.cmake)
 list(JOIN runtime_options " " joined)
 set(CALLTICK_RUNTIME_OPTIONS "${joined}" PARENT_SCOPE)
-
-# Whatever the host code is built with, the runtime is never instrumented or left to LTO.
-string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-set(CMAKE_C_FLAGS_${build_type} "")
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
-foreach(flags CMAKE_C_FLAGS CMAKE_SHARED_LINKER_FLAGS)
-    string(REGEX REPLACE " (-f(sanitize|lto|instrument|profile)|--coverage|-pg|@)[^ ]*" ""
-        ${flags} " ${${flags}}")
-endforeach()
+set(CALLTICK_RUNTIME_LINK_OPTIONS ${runtime_link_options} PARENT_SCOPE)
 
 function(add_runtime target kind file_name folder)
     add_library(${target} ${kind} port/linux/runtime.c)

@@ -51,4 +51,5 @@ set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
 target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON
     PkgConfig::CAPSTONE PkgConfig::LIBELF)
 add_subdirectory(export)
+add_subdirectory(help)
 install(TARGETS calltick)

@@ -50,22 +50,9 @@ const struct command *command_named(const char *name)
     return NULL;
 }
 
-struct ct_error *help_run(int argc, const char **argv, int *status)
+const struct command *command_at(size_t index)
 {
-    if (argc > 1 && argv[1][0] != '-' && strcmp(argv[1], "help") != 0) {
-        const struct command *command = command_named(argv[1]);
-        if (!command)
-            return ct_fail(CT_FAULT_USAGE, "there is no command '%s'; `calltick help` lists them",
-                           argv[1]);
-        return command->run(2, (const char *[]){ command->name, "--help", NULL }, status);
-    }
-    puts("calltick shows where a C, C++ or Fortran program spends its time.\n\n"
-         "Usage: calltick COMMAND [OPTION...]\n"
-         "       calltick --version\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        printf("  %-10s %s\n%15s$ %s\n", commands[i].name, commands[i].summary, "",
-               commands[i].example);
-    return NULL;
+    return index < G_N_ELEMENTS(commands) ? &commands[index] : NULL;
 }
 
 void command_warn(const char *format, ...)

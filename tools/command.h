@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stddef.h>
+
 /**
  * Parses its own options; argv[0] is the command's name. `status` starts as 0. If it is still 0
  * when an error is returned, the exit status follows from the error's fault.
@@ -33,6 +35,7 @@ command_run help_run;
 command_run symbolize_run;
 
 const struct command *command_named(const char *name); // NULL if there is none.
+const struct command *command_at(size_t index);        // NULL past the last.
 
 /** Writes one line to standard error, made printable. */
 void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

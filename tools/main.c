@@ -12,7 +12,7 @@ static struct ct_error *dispatch(int argc, const char **argv, int *status)
         return NULL;
     }
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
-        return help_run(argc, argv, status);
+        argv[0] = "help";
 
     const struct command *command = command_named(argv[0]);
     if (!command)

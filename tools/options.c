@@ -18,13 +18,28 @@ static void print_help(const struct command *command, const struct poptOption *t
     printf("\nExample: %s\n", command->example);
 }
 
+static void print_listing(const struct poptOption *option)
+{
+    for (; option->longName || option->shortName || option->arg; option++) {
+        if ((option->argInfo & POPT_ARG_MASK) == POPT_ARG_INCLUDE_TABLE)
+            print_listing(option->arg);
+        else if (option->longName && !(option->argInfo & POPT_ARGFLAG_DOC_HIDDEN))
+            printf("%s\t%.1s\t%s\t%s\t%s\n", option->longName, &option->shortName,
+                   option->argDescrip ? option->argDescrip : "",
+                   option->argInfo & POPT_ARGFLAG_OPTIONAL ? "optional" : "", option->descrip);
+    }
+}
+
 static struct ct_error *parse(int argc, const char **argv, const struct poptOption *table,
                               unsigned flags, GStrv *operands)
 {
     int wants_help = 0;
+    int wants_listing = 0;
     const struct poptOption whole[] = {
         { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)table, 0, NULL, NULL },
         { "help", 0, POPT_ARG_NONE | POPT_ARGFLAG_DOC_HIDDEN, &wants_help, 0, NULL, NULL },
+        { OPTIONS_LISTING, 0, POPT_ARG_NONE | POPT_ARGFLAG_DOC_HIDDEN, &wants_listing, 0, NULL,
+          NULL },
         POPT_TABLEEND,
     };
     g_auto(poptContext) context = poptGetContext(NULL, argc, argv, whole, flags);
@@ -33,10 +48,12 @@ static struct ct_error *parse(int argc, const char **argv, const struct poptOpti
         return ct_fail(CT_FAULT_USAGE, "%s: %s; see `calltick help %s`",
                        poptBadOption(context, POPT_BADOPTION_NOALIAS), poptStrerror(result),
                        argv[0]);
-    if (wants_help) {
+    if (wants_help)
         print_help(command_named(argv[0]), table);
+    else if (wants_listing)
+        print_listing(table);
+    if (wants_help || wants_listing)
         exit(command_finish(NULL, 0));
-    }
 
     const char **rest = poptGetArgs(context);
     if (operands)

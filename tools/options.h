@@ -7,6 +7,17 @@
 #include <glib.h>
 #include <popt.h>
 
+/** Every command answers this hidden option with a line for each other: fields divided by tabs. */
+#define OPTIONS_LISTING "list-options"
+enum option_field {
+    OPTION_NAME,
+    OPTION_LETTER,
+    OPTION_ARGUMENT,
+    OPTION_IS_OPTIONAL, // Not empty if the argument may be left out.
+    OPTION_DESCRIPTION,
+    OPTION_FIELD_COUNT
+};
+
 /**
  * Stores each option where `table` says (every `val` is 0), and the other arguments in `operands`,
  * which the caller frees with g_strfreev; if that is NULL, there must be none. The caller also

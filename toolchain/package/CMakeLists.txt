@@ -1,0 +1,57 @@
+# What lets other tools find an installed calltick, and the packages. No file holds the prefix, so
+# it can be moved. As elsewhere, the build tree has the same layout.
+
+function(install_built path)
+    get_filename_component(folder "${path}" DIRECTORY)
+    install(FILES "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${folder}")
+endfunction()
+
+ship(calltickConfig.cmake lib/cmake/calltick/calltickConfig.cmake)
+include(CMakePackageConfigHelpers)
+set(version_file lib/cmake/calltick/calltickConfigVersion.cmake)
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/${version_file}"
+    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT) # The flag serves any target.
+install_built(${version_file})
+
+list(JOIN CALLTICK_RUNTIME_LINK_OPTIONS " " link_options)
+configure_file(calltick.pc.in "${PROJECT_BINARY_DIR}/lib/pkgconfig/calltick.pc" @ONLY)
+install_built(lib/pkgconfig/calltick.pc)
+
+function(add_help_file format path)
+    set(file "${PROJECT_BINARY_DIR}/${path}")
+    get_filename_component(folder "${file}" DIRECTORY)
+    file(MAKE_DIRECTORY "${folder}")
+    add_custom_command(OUTPUT "${file}" COMMAND calltick help --format ${format} > "${file}"
+        DEPENDS calltick VERBATIM)
+    add_custom_target(calltick_help_${format} ALL DEPENDS "${file}")
+    install_built(${path})
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING) # Only the command itself can write them.
+    add_help_file(man share/man/man1/calltick.1)
+    add_help_file(bash share/bash-completion/completions/calltick)
+    add_help_file(zsh share/zsh/site-functions/_calltick)
+endif()
+
+install(FILES ../../README.md ../../CHANGELOG.md DESTINATION share/doc/calltick)
+install(DIRECTORY ../../docs DESTINATION share/doc/calltick)
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    return() # The packages are the other project's.
+endif()
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_FILE_NAME "calltick-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_CONTACT "The calltick project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "function profiler for C, C++ and Fortran")
+set(CPACK_PACKAGE_DESCRIPTION "Recompile with one flag, run the program, read the report. Call
+counts are exact, and the trace stays small however long the program runs.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/debian.cmake")
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | clang, libc6-dev")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

@@ -1,0 +1,6 @@
+# CPack runs this on the staged files. A Debian system has its own place or form for these two.
+if(CPACK_GENERATOR STREQUAL "DEB")
+    set(share "${CPACK_TEMPORARY_INSTALL_DIRECTORY}/usr/share")
+    file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
+    execute_process(COMMAND gzip -9n "${share}/man/man1/calltick.1" COMMAND_ERROR_IS_FATAL ANY)
+endif()
