@@ -36,6 +36,7 @@ add_executable(calltick
     view/line_reading.c
     view/reading.c
     view/screen.c
+    view/stacks.c
     view/stream.c
     view/summary.c
     view/table.c
@@ -52,4 +53,5 @@ target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfi
     PkgConfig::CAPSTONE PkgConfig::LIBELF)
 add_subdirectory(export)
 add_subdirectory(help)
+add_subdirectory(html)
 install(TARGETS calltick)

@@ -32,6 +32,8 @@ static const struct command commands[] = {
       "calltick diff --fail-above 5% before.calltick after.calltick", diff_run },
     { "info", "[TRACE...]", "Show what a trace holds and how the run ended",
       "calltick info prog.4121.calltick", info_run },
+    { "html", "[TRACE...]", "Write one page with a flame graph, tables and source",
+      "calltick html -o profile.html", html_run },
     { "export", "[TRACE...]", "Write the profile in another tool's format",
       "calltick export --format pprof -o prog.pb.gz", export_run },
     { "seal", "[TRACE...]", "Store names in a trace, so that it opens without the binary",

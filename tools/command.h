@@ -29,6 +29,7 @@ command_run diff_run;
 command_run lines_run;
 command_run annotate_run;
 command_run info_run;
+command_run html_run;
 command_run export_run;
 command_run seal_run;
 command_run help_run;

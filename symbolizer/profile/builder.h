@@ -13,6 +13,7 @@ struct ct_profile_store {
     const char *const *source_map;
     struct ct_modules *modules;
     struct ct_functions *functions;
+    bool borrows_modules;
 };
 
 struct ct_builder {

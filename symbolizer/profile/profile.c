@@ -230,7 +230,9 @@ static struct ct_profile *empty_profile(const struct ct_profile_request *request
     struct ct_profile_store *store = g_new(struct ct_profile_store, 1);
     store->search = request->search;
     store->source_map = request->source_map;
-    store->modules = ct_modules_create(&store->search);
+    store->borrows_modules = request->lender;
+    store->modules =
+        request->lender ? request->lender->store->modules : ct_modules_create(&store->search);
     store->functions = ct_functions_create(request->source_map);
 
     struct ct_profile *profile = g_new(struct ct_profile, 1);
@@ -308,7 +310,8 @@ void ct_profile_destroy(struct ct_profile *profile)
     g_array_unref(profile->spots);
     g_ptr_array_unref(profile->warnings);
     ct_functions_destroy(profile->store->functions);
-    ct_modules_destroy(profile->store->modules);
+    if (!profile->store->borrows_modules)
+        ct_modules_destroy(profile->store->modules);
     g_free(profile->store);
     g_free(profile);
 }

@@ -27,6 +27,8 @@ struct ct_profile_request {
     GPtrArray *unmatched; // If not NULL, gets the FUNCTIONs that name none, in place of an error.
     bool allows_nameless; // Succeed even if no binary can be used.
     bool counts_cpu_only; // Leave waiting out of every time.
+    // A profile of the same traces, which outlives this one and lends it its modules. Or NULL.
+    const struct ct_profile *lender;
 };
 
 /** Of single calls, in nanoseconds. */

@@ -19,6 +19,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "scenarios")
 
 import harness  # noqa: E402
+from browser import Browser  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +89,23 @@ def build_once(once):
             harness.build_in(empty, *sources, toolchain=toolchain, output=output, **options)))
         return harness.Program(folder / output, toolchain)
     return program
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """A tab of a headless Chromium: see browser.py."""
+    with Browser() as tab:
+        yield tab
+
+
+@pytest.fixture(scope="session")
+def node_modules(once):
+    """The folder with the packages of package.json."""
+    def install(folder):
+        for name in ("package.json", "package-lock.json"):
+            shutil.copy(harness.ROOT / "tests/e2e" / name, folder)
+        harness.run("npm", "ci", "--ignore-scripts", "--no-audit", "--prefer-offline", cwd=folder)
+    return once("npm", install) / "node_modules"
 
 
 @pytest.fixture(scope="session")

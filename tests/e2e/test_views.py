@@ -10,17 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness import CALLTICK, Trace
+from made_traces import flat
 from trace_writer import Writer, example
-
-
-def flat(*names):
-    """A trace in which main calls each name, the first for the longest."""
-    writer = Writer()
-    tree = writer.tree()
-    main = tree.call(0, "main")
-    for rank, name in enumerate(names):
-        tree.call(main, name, 10 * (len(names) - rank))
-    return writer.write()
 
 
 def test_report_fits_a_screen_and_marks_estimates(calltick):

@@ -19,6 +19,5 @@ target_sources(calltick PRIVATE
     folded.c
     pprof.c
     speedscope.c
-    stacks.c
 )
 target_link_libraries(calltick PRIVATE pprof_schema PkgConfig::ZLIB)

@@ -4,7 +4,6 @@
 // with no profiled caller therefore need one, and get ROOT_NAME.
 #include "export/export.h"
 
-#include "base/text.h"
 #include "view/progress.h"
 #include "view/stream.h"
 
@@ -75,16 +74,14 @@ static void add_edge(struct listing *listing, const struct ct_edge *edge)
     add_pair(listing->text, edge->caller ? edge->caller->line : 0, edge->total.ns);
 }
 
-static void add_header(GString *text, const struct ct_profile *profile)
+static void add_header(GString *text, const struct export_job *job)
 {
-    const struct ct_run *run = profile->runs->pdata[0];
-    g_autofree char *raw = g_strjoinv(" ", run->command);
-    g_autofree char *command = ct_text_printable(*raw ? raw : run->program);
+    const struct ct_profile *profile = job->profile;
     g_string_append_printf(text,
                            "# callgrind format\nversion: 1\ncreator: calltick " CALLTICK_VERSION
-                           "\ncmd: %s\npositions: line\nevent: ns : Wall time in nanoseconds\n"
+                           "\ncmd: %s\npositions: line\nevent: ns : %s time in nanoseconds\n"
                            "events: ns\nsummary: %" G_GUINT64_FORMAT "\n",
-                           command, profile->total_ns);
+                           job->title, profile->is_cpu_only ? "CPU" : "Wall", profile->total_ns);
 }
 
 static void add_functions(struct listing *listing, FILE *out)
@@ -124,7 +121,7 @@ struct ct_error *export_callgrind(const struct export_job *job, FILE *out)
         *kinds[i] = (struct aliases){ g_hash_table_new(g_str_hash, g_str_equal),
                                       g_new0(uint32_t, job->names->len) };
 
-    add_header(text, job->profile);
+    add_header(text, job);
     add_functions(&listing, out);
     g_string_append_printf(text, "\ntotals: %" G_GUINT64_FORMAT "\n", job->profile->total_ns);
     stream_flush(text, out);

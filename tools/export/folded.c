@@ -1,5 +1,7 @@
 // Folded stacks, as flamegraph.pl reads them: "main;parse;lex 1200", with self times.
-#include "export/stacks.h"
+#include "export/export.h"
+
+#include "view/stacks.h"
 #include "view/stream.h"
 
 #include <string.h>
@@ -25,11 +27,11 @@ static void *frame_name(const void *name, G_GNUC_UNUSED void *context)
     return frame;
 }
 
-static void enter(const struct stack_frame *frame, void *context)
+static void enter(const struct ct_path *path, G_GNUC_UNUSED uint32_t depth, void *context)
 {
     struct folding *folding = context;
-    g_string_append(folding->stack, folding->names->pdata[frame->id]);
-    folding->carried_ns += frame->self_ns;
+    g_string_append(folding->stack, names_of(folding->names, path->function));
+    folding->carried_ns += path->self.ns;
     if (folding->carried_ns >= folding->unit_ns) {
         g_string_append_len(folding->text, folding->stack->str, (gssize)folding->stack->len);
         g_string_append_c(folding->text, ' ');
@@ -41,10 +43,10 @@ static void enter(const struct stack_frame *frame, void *context)
     g_string_append_c(folding->stack, ';');
 }
 
-static void leave(const struct stack_frame *frame, void *context)
+static void leave(const struct ct_path *path, G_GNUC_UNUSED uint32_t depth, void *context)
 {
     struct folding *folding = context;
-    size_t name_bytes = strlen(folding->names->pdata[frame->id]);
+    size_t name_bytes = strlen(names_of(folding->names, path->function));
     g_string_truncate(folding->stack, folding->stack->len - name_bytes - 1);
 }
 
@@ -54,7 +56,7 @@ struct ct_error *export_folded(const struct export_job *job, FILE *out)
     g_autoptr(GString) stack = g_string_new(NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_copy((GPtrArray *)job->names, frame_name, NULL);
     struct folding folding = { out, text, stack, names, job->unit_ns, job->unit_ns / 2 };
-    stacks_walk(job, enter, leave, &folding);
+    stacks_walk(job->profile, enter, leave, &folding);
     stream_flush(text, out);
     return NULL;
 }

@@ -1,6 +1,8 @@
 // pprof's gzipped protocol buffer. Messages that follow each other are read as one, so each
 // function and each stack is packed by itself, and nothing large is ever held in memory.
-#include "export/stacks.h"
+#include "export/export.h"
+
+#include "view/stacks.h"
 
 #include <profile.pb-c.h>
 #include <string.h>
@@ -18,6 +20,7 @@ enum {
 
 struct packer {
     FILE *out;
+    const GPtrArray *names;
     z_stream zip;
     GByteArray *batch;   // Packed, and not yet compressed.
     GHashTable *strings; // Their positions in the string table.
@@ -67,11 +70,11 @@ static int64_t intern(struct packer *packer, const char *text)
 static void pack_header(struct packer *packer, const struct export_job *job)
 {
     intern(packer, "");
-    PPROF(ValueType) calls = PPROF_INIT(VALUE_TYPE), wall = PPROF_INIT(VALUE_TYPE);
+    PPROF(ValueType) calls = PPROF_INIT(VALUE_TYPE), time = PPROF_INIT(VALUE_TYPE);
     calls.type = intern(packer, "calls");
     calls.unit = intern(packer, "count");
-    wall.type = intern(packer, "wall");
-    wall.unit = intern(packer, "nanoseconds");
+    time.type = intern(packer, job->profile->is_cpu_only ? "cpu" : "wall");
+    time.unit = intern(packer, "nanoseconds");
 
     // These flags keep pprof from looking for the binary.
     PPROF(Mapping) mapping = PPROF_INIT(MAPPING);
@@ -81,8 +84,8 @@ static void pack_header(struct packer *packer, const struct export_job *job)
 
     PPROF(Profile) part = PPROF_INIT(PROFILE);
     part.n_sample_type = 2;
-    part.sample_type = (PPROF(ValueType) *[]){ &calls, &wall };
-    part.default_sample_type = wall.type;
+    part.sample_type = (PPROF(ValueType) *[]){ &calls, &time };
+    part.default_sample_type = time.type;
     part.n_mapping = 1;
     part.mapping = (PPROF(Mapping) *[]){ &mapping };
     for (guint i = 0; i < job->profile->runs->len; i++) {
@@ -94,9 +97,9 @@ static void pack_header(struct packer *packer, const struct export_job *job)
 }
 
 /** Each function has one location, with the same id. */
-static void pack_function(struct packer *packer, const GPtrArray *names,
-                          const struct ct_function *ours)
+static void pack_function(struct packer *packer, const struct ct_function *ours)
 {
+    const GPtrArray *names = packer->names;
     PPROF(Function) function = PPROF_INIT(FUNCTION);
     function.id = names_id(names, ours) + 1;
     function.name = intern(packer, names_of(names, ours));
@@ -124,15 +127,15 @@ static void pack_function(struct packer *packer, const GPtrArray *names,
     pack(packer, &part);
 }
 
-static void pack_stack(const struct stack_frame *frame, void *context)
+static void pack_stack(const struct ct_path *path, uint32_t depth, void *context)
 {
     struct packer *packer = context;
     PPROF(Sample) sample = PPROF_INIT(SAMPLE);
-    sample.n_location_id = frame->depth + 1;
+    sample.n_location_id = depth + 1;
     sample.location_id = packer->stack_end - sample.n_location_id;
-    sample.location_id[0] = frame->id + 1;
+    sample.location_id[0] = names_id(packer->names, path->function) + 1;
     sample.n_value = 2;
-    sample.value = (int64_t[]){ (int64_t)frame->calls, (int64_t)frame->self_ns };
+    sample.value = (int64_t[]){ (int64_t)path->calls, (int64_t)path->self.ns };
 
     PPROF(Profile) part = PPROF_INIT(PROFILE);
     part.n_sample = 1;
@@ -146,18 +149,20 @@ struct ct_error *export_pprof(const struct export_job *job, FILE *out)
     g_autoptr(GByteArray) batch = g_byte_array_new();
     g_autoptr(GHashTable) strings = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree uint64_t *stack = g_new(uint64_t, profile->paths->len);
-    struct packer packer = {
-        .out = out, .batch = batch, .strings = strings, .stack_end = stack + profile->paths->len
-    };
+    struct packer packer = { .out = out,
+                             .names = job->names,
+                             .batch = batch,
+                             .strings = strings,
+                             .stack_end = stack + profile->paths->len };
     if (deflateInit2(&packer.zip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return ct_fail(CT_FAULT_IO, "there is no memory to compress the profile");
 
     pack_header(&packer, job);
     for (guint i = 0; i < profile->functions->len; i++)
-        pack_function(&packer, job->names, profile->functions->pdata[i]);
-    pack_function(&packer, job->names, NULL);
-    stacks_walk(job, pack_stack, NULL, &packer);
+        pack_function(&packer, profile->functions->pdata[i]);
+    pack_function(&packer, NULL);
+    stacks_walk(profile, pack_stack, NULL, &packer);
     compress_batch(&packer, Z_FINISH);
     deflateEnd(&packer.zip);
     return NULL;

@@ -1,5 +1,7 @@
 // speedscope's JSON. Its "evented" form takes two events a path, where "sampled" takes a stack.
-#include "export/stacks.h"
+#include "export/export.h"
+
+#include "view/stacks.h"
 #include "view/stream.h"
 
 struct events {
@@ -10,31 +12,31 @@ struct events {
     bool has_any;
 };
 
-static void add_event(struct events *events, const char *start, const struct stack_frame *frame)
+static void add_event(struct events *events, const char *start, const struct ct_path *path)
 {
-    if (frame->total_ns == 0)
+    if (path->total.ns == 0)
         return;
     if (events->has_any)
         g_string_append_c(events->text, ',');
     events->has_any = true;
     g_string_append(events->text, start);
-    stream_number(events->text, events->frames[frame->id]);
+    stream_number(events->text, path->function ? events->frames[path->function->id] : 0);
     g_string_append(events->text, ",\"at\":");
     stream_number(events->text, events->at_ns);
     g_string_append_c(events->text, '}');
     stream_spill(events->text, events->out);
 }
 
-static void enter(const struct stack_frame *frame, void *context)
+static void enter(const struct ct_path *path, G_GNUC_UNUSED uint32_t depth, void *context)
 {
     struct events *events = context;
-    add_event(events, "\n{\"type\":\"O\",\"frame\":", frame);
-    events->at_ns += frame->self_ns;
+    add_event(events, "\n{\"type\":\"O\",\"frame\":", path);
+    events->at_ns += path->self.ns;
 }
 
-static void leave(const struct stack_frame *frame, void *context)
+static void leave(const struct ct_path *path, G_GNUC_UNUSED uint32_t depth, void *context)
 {
-    add_event(context, "\n{\"type\":\"C\",\"frame\":", frame);
+    add_event(context, "\n{\"type\":\"C\",\"frame\":", path);
 }
 
 /** Frame 0 is for the time past the path budget. */
@@ -71,7 +73,8 @@ struct ct_error *export_speedscope(const struct export_job *job, FILE *out)
     g_string_append(text, ",\"unit\":\"nanoseconds\",\"startValue\":0,\"endValue\":");
     stream_number(text, job->profile->total_ns);
     g_string_append(text, ",\"events\":[");
-    stacks_walk(job, enter, leave, &(struct events){ .out = out, .text = text, .frames = frames });
+    stacks_walk(job->profile, enter, leave,
+                &(struct events){ .out = out, .text = text, .frames = frames });
     g_string_append(text, "]}]}\n");
     stream_flush(text, out);
     return NULL;

@@ -129,6 +129,19 @@ static void print_line(const struct screen *screen, GPtrArray *pieces, const cha
     g_ptr_array_set_size(pieces, 0);
 }
 
+void summary_describe_omissions(const struct reading *reading, GPtrArray *pieces)
+{
+    const struct ct_profile *profile = reading->profile;
+    if (profile->is_cpu_only)
+        ADD(pieces, "CPU time only");
+    describe_filter("only thread", reading->threads, pieces);
+    describe_filter("only under", reading->focus, pieces);
+    describe_filter("hiding", reading->hide, pieces);
+    if (profile->pathless_calls)
+        ADD(pieces, "%s calls past the path budget have callers but no paths",
+            units_count(profile->pathless_calls).text);
+}
+
 void summary_print(const struct reading *reading)
 {
     const struct ct_profile *profile = reading->profile;
@@ -146,14 +159,7 @@ void summary_print(const struct reading *reading)
     describe_calls(profile, pieces);
     print_line(screen, pieces, " ");
 
-    if (profile->is_cpu_only)
-        ADD(pieces, "CPU time only");
-    describe_filter("only thread", reading->threads, pieces);
-    describe_filter("only under", reading->focus, pieces);
-    describe_filter("hiding", reading->hide, pieces);
-    if (profile->pathless_calls)
-        ADD(pieces, "%s calls past the path budget have callers but no paths",
-            units_count(profile->pathless_calls).text);
+    summary_describe_omissions(reading, pieces);
     print_line(screen, pieces, "; ");
     fputc('\n', screen->out);
 }

@@ -1,0 +1,231 @@
+"""The page that `calltick html` writes, as a reader uses it in Chromium."""
+
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import CALLTICK, calltick
+from made_traces import AWKWARD_NAMES, MS, flat, recursive
+from trace_writer import Writer, example
+
+ROW_HEIGHT = 19
+
+
+@pytest.fixture
+def page(browser):
+    def open_page(*arguments, **options):
+        calltick("html", "-o", "page.html", *arguments)
+        return browser.open("page.html", **options)
+    return open_page
+
+
+def rows(tab, table="#functions"):
+    """The texts of each row's cells; a name comes without its place."""
+    return tab.each(f"{table} tbody tr",
+                    "[...it.cells].map(cell => (cell.firstElementChild ?? cell).textContent)")
+
+
+def names(tab):
+    return [row[0] for row in rows(tab)]
+
+
+def figures(tab, within="#figures"):
+    return dict(zip(tab.texts(f"{within} dt"), tab.texts(f"{within} dd")))
+
+
+def readout(tab):
+    return tab.texts("#readout > *")
+
+
+def box_at(tab, across, row):
+    """What the page says of the box under the mouse."""
+    tab.point("canvas", across, row * ROW_HEIGHT + 5)
+    return readout(tab)
+
+
+def colour_at(tab, across, row):
+    (colour,) = tab.each("canvas", f"""[...it.getContext("2d").getImageData(
+        it.width * {across}, {row * ROW_HEIGHT + 2}, 1, 1).data.slice(0, 3)]""")
+    return f"#{bytes(colour).hex()}"
+
+
+def palette(tab, name):
+    return tab.value(f'getComputedStyle(document.body).getPropertyValue("--{name}").trim()')
+
+
+def choose_graph(tab, title):
+    tab.click(f"#tabs :nth-child({tab.texts('#tabs *').index(title) + 1})")
+
+
+def test_it_opens_with_the_sums_and_the_hottest_function_and_asks_for_nothing(page):
+    tab = page(recursive())
+    assert figures(tab) == {
+        "Wall time": "120 ms", "In functions": "115 ms", "Calls": "23", "Functions": "4",
+        "Threads": "2", "Profiler's cost": "0 ns", "Ending": "exit 0"}
+    assert [row[:5] for row in rows(tab)] == [
+        ["even", "45.0 ms", "39%", "97.0 ms", "9"], ["odd", "30.0 ms", "26%", "65.0 ms", "8"],
+        ["leaf", "30.0 ms", "26%", "30.0 ms", "5"], ["main", "10.0 ms", "8.7%", "108 ms", "1"]]
+    assert tab.texts("#details h2, #details p")[:2] == ["even", "/src/prog.c:2 in prog"]
+    assert tab.requests == [Path("page.html").resolve().as_uri()]
+
+
+def test_a_click_zooms_the_flame_graph_and_selects(page):
+    tab = page(recursive())
+    assert box_at(tab, 0.9, 3) == []
+    tab.click("canvas", 0.3, 3 * ROW_HEIGHT + 5)
+    assert box_at(tab, 0.9, 3) == ["odd", "65.0 ms (57%)", "self 12.0 ms", "2 calls", "prog.c:3"]
+    assert tab.texts("#details h2") == ["odd"]
+    tab.click("#reset")
+    assert box_at(tab, 0.9, 3) == []
+
+
+def test_the_inverted_graph_divides_self_time_among_callers(page):
+    tab = page(example().write())
+    choose_graph(tab, "Inverted")
+    assert box_at(tab, 0.1, 1)[:3] == ["lex", "~650 ns (34%)", "509 calls"]
+    assert [box_at(tab, across, 2)[:3] for across in (0.1, 0.28, 0.325)] == [
+        ["parse", "~500 ns (26%)", "500 calls"],
+        ["[past the path budget]", "100 ns (5.2%)", "4 calls"],
+        ["walk", "~50 ns (2.6%)", "5 calls"]]
+    assert tab.texts("#notes li") == ["7 calls past the path budget have callers but no paths"]
+
+
+def test_a_search_marks_frames_narrows_the_table_and_counts_recursion_once(page):
+    tab = page(recursive())
+    tab.press("/")
+    tab.type("EVE")
+    assert (names(tab), tab.texts("#matches")) == (["even"], ["1 function, 97.0 ms (84%)"])
+    assert [colour_at(tab, 0.3, row) for row in (2, 3)] == [palette(tab, "match"),
+                                                            palette(tab, "muted")]
+
+
+def test_the_table_sorts_by_any_column_either_way(page):
+    tab = page(recursive())
+    tab.click("th:nth-child(4) button")
+    assert names(tab) == ["main", "even", "odd", "leaf"]
+    tab.press("Enter")
+    assert names(tab) == ["leaf", "odd", "even", "main"]
+    tab.click("th button")
+    assert names(tab) == ["even", "leaf", "main", "odd"]
+
+
+def test_a_long_table_comes_in_pages(page):
+    wanted = [f"f{n}" for n in range(150)]
+    tab = page(flat(*wanted))
+    assert names(tab) == wanted[:100]
+    tab.click("#functions .more")
+    assert names(tab) == [*wanted, "main"]
+
+
+def test_callers_and_callees_lead_on_to_each_other(page):
+    tab = page(recursive())
+    assert rows(tab, ".callers") == [["main", "90.0 ms", "93%", "2"], ["odd", "0 ns", "0.0%", "6"]]
+    assert rows(tab, ".callees") == [["odd", "65.0 ms", "67%", "8"],
+                                     ["leaf", "22.0 ms", "23%", "4"]]
+    tab.click(".callees tbody tr")
+    assert tab.texts("#details h2, [aria-current=true] button") == ["odd", "odd"]
+
+
+def test_a_picked_thread_reads_as_with_the_option(page):
+    tab = page(recursive(), "--hide", "odd")
+    assert tab.texts("option") == ["All 2 threads", "prog (100): 108 ms", "worker (101): 7.00 ms"]
+    tab.value("thread.selectedIndex = 2; thread.dispatchEvent(new Event('change'))")
+    picked = rows(tab), rows(tab, "#details"), box_at(tab, 0.9, 1)
+    tab = page(recursive(), "--hide", "odd", "--thread", "worker")
+    assert picked == (rows(tab), rows(tab, "#details"), box_at(tab, 0.9, 1))
+    assert names(tab) == ["even", "leaf"]
+
+
+def test_the_picker_offers_the_busiest_threads_and_counts_the_rest(page):
+    writer = Writer()
+    for number in range(20):
+        writer.tree("worker", number).call(0, "serve", number * MS)
+    options = page(writer.write()).texts("option")
+    assert (options[1], *options[16:]) == ("worker (19): 19.0 ms", "worker (4): 4.00 ms",
+                                           "4 more: use calltick html --thread")
+
+
+def test_the_keyboard_reaches_the_graph_and_the_table(page):
+    tab = page(recursive())
+    tab.press(*["Tab"] * 6, "ArrowDown", "ArrowDown", "ArrowRight", "Enter")
+    assert readout(tab)[:2] == box_at(tab, 0.5, 2)[:2] == ["leaf", "8.00 ms (7.0%)"]
+    tab.press("Escape")
+    assert box_at(tab, 0.5, 2)[0] == "even"
+    tab.press(*["Tab"] * 7, "ArrowDown")
+    assert tab.texts("#details h2, :focus") == ["main", "main"]
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(page):
+    tab = page(recursive(), theme="dark")
+    dark = colour_at(tab, 0.3, 2)
+    assert (dark, palette(tab, "card")) == (palette(tab, "hot"), "#181c25")
+    tab.click("#theme")
+    assert (colour_at(tab, 0.3, 2), palette(tab, "card")) == (palette(tab, "hot"), "#ffffff")
+    assert palette(tab, "hot") != dark
+
+
+def test_names_stay_text(page):
+    evil = AWKWARD_NAMES[0]
+    writer = Writer(program="/<img src=x>")
+    tree = writer.tree("</script><b>")
+    writer.tree("<!--", 101)
+    for rank, name in enumerate(AWKWARD_NAMES):
+        tree.call(0, (name, f"/{evil}"), 100 - rank)
+    tab = page(writer.write("<img>.calltick"), "--names", "full")
+    assert names(tab) == AWKWARD_NAMES
+    assert box_at(tab, 0.01, 1)[0] == evil
+    assert tab.texts("h1, #origin") == ["<img src=x>", "<img>.calltick"]
+    assert tab.texts("option")[1] == "</script><b> (100): 679 ns"
+    assert (tab.texts("img"), tab.value("document.title")) == ([], "<img src=x> - calltick")
+
+
+def test_waiting_has_a_column_and_a_stripe(page):
+    writer = Writer(wall=2000)
+    tree = writer.tree()
+    tree.cpu = 500
+    lock = tree.call(0, "lock", 2000)
+    tree.sample(lock, lock, program=2000, cpu=500)
+    tab = page(writer.write())
+    assert (figures(tab)["Waiting"], rows(tab)[0][3]) == ("75%", "1.50 µs")
+    assert "75% waiting" in box_at(tab, 0.5, 1)
+    tab = page("made.calltick", "--clock", "cpu")
+    assert figures(tab)["CPU time in functions"] == "500 ns"
+    assert tab.texts("#functions th") == ["Function", "Self", "Self %", "Total", "Calls"]
+
+
+def test_a_very_deep_tree_opens_where_it_branches(page):
+    writer = Writer()
+    tree, caller = writer.tree(), 0
+    for depth in range(20000):
+        caller = tree.call(caller, f"f{depth}")
+    tree.call(caller, "left", 60)
+    tree.call(caller, "right", 40)
+    tab = page(writer.write())
+    (height,) = tab.each("canvas", "it.clientHeight")
+    tab.point("canvas", 0.9, height - 5)
+    assert readout(tab)[0] == "right"
+
+
+def test_a_trace_with_no_calls_says_so(page):
+    writer = Writer()
+    writer.tree()
+    assert page(writer.write()).texts("#details") == ["No calls were recorded."]
+
+
+def test_a_real_run_is_shown_without_its_arguments(page, build_once):
+    trace = build_once("fib.c").run(10, "--password=sesame").trace
+    assert {row[0]: row[-2] for row in rows(page(trace))} == {"main": "1", "fib": "177"}
+    assert "sesame" not in Path("page.html").read_text()
+
+
+def test_on_a_terminal_the_page_is_named_after_the_trace():
+    terminal, its_end = pty.openpty()
+    done = subprocess.run([CALLTICK, "html", recursive()], stdout=its_end, stderr=subprocess.PIPE,
+                          text=True, check=True)
+    os.close(terminal)
+    os.close(its_end)
+    assert done.stderr == "calltick: wrote made.html\n"
+    assert Path("made.html").read_text() == calltick("html").stdout

@@ -1,0 +1,17 @@
+# Each script comes after those that it imports.
+set(scripts dom units data state colours tree chart flame graphs table details header main)
+list(TRANSFORM scripts REPLACE .+ "${CMAKE_CURRENT_SOURCE_DIR}/page/\\0.js")
+
+add_custom_command(OUTPUT page_markup.c
+    COMMAND "${CMAKE_COMMAND}" "-DSCRIPTS=${scripts}" "-DPROJECT_VERSION=${PROJECT_VERSION}"
+        -P "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake"
+    DEPENDS embed.cmake page/page.html page/page.css ${scripts} VERBATIM)
+add_library(page_markup STATIC page_markup.c)
+
+target_sources(calltick PRIVATE
+    html.c
+    page.c
+    summary_block.c
+    view_block.c
+)
+target_link_libraries(calltick PRIVATE page_markup)

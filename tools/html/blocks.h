@@ -1,0 +1,23 @@
+// The page's blocks of data. The script that reads each one describes its fields.
+#ifndef CT_BLOCKS_H
+#define CT_BLOCKS_H
+
+#include "html/page.h"
+
+/** What the thread picker offers besides all threads: those with one id. */
+struct thread_choice {
+    uint64_t id;
+    const char *name;
+    uint64_t count;
+    uint64_t total_ns;
+};
+
+/** The busiest first, and none if there is nothing to choose. The caller unrefs the array. */
+GArray *blocks_choose_threads(const struct ct_profile *profile);
+
+void blocks_write_summary(struct page *page, const struct reading *reading, const GArray *choices);
+
+/** View 0 has all threads, and the choices follow. */
+void blocks_write_view(struct page *page, guint number, const struct ct_profile *profile);
+
+#endif

@@ -1,0 +1,102 @@
+// Reads the JSON blocks that tools/html/ writes. Tables in them are flat: so many numbers a row.
+import { byId } from "./dom.js";
+
+/**
+ * @typedef {object} Summary
+ * @property {string} program
+ * @property {string} origin The trace.
+ * @property {string} ending
+ * @property {number} wallNs
+ * @property {string[]} notes
+ * @property {[string, number, number, number][]} threads From view 1 on: name, id, count, time.
+ * @property {number} threadCount
+ *
+ * @typedef {object} Symbol A function, whatever the thread.
+ * @property {number} id
+ * @property {string} name Shortened.
+ * @property {string} wholeName
+ * @property {string} file May be empty.
+ * @property {number} line
+ * @property {string} module
+ *
+ * @typedef {object} Figures What a function did in one view.
+ * @property {Symbol} symbol
+ * @property {number} calls
+ * @property {number} selfNs
+ * @property {number} totalNs
+ * @property {number} waitNs Of `selfNs`.
+ * @property {number} longestNs
+ * @property {number} marks
+ *
+ * @typedef {object} View The profile of some threads.
+ * @property {number} number
+ * @property {number} totalNs
+ * @property {number} calls
+ * @property {number} profilerNs
+ * @property {number} waitNs 0 if it is not known.
+ * @property {boolean} isCpuOnly
+ * @property {Map<Symbol, Figures>} functions
+ * @property {number} hottestNs The most self time that a function has.
+ * @property {number[]} edges
+ * @property {number[]} paths
+ */
+
+export const MARK = { selfSampled: 1, totalSampled: 2, longestSampled: 4, atLeast: 8, outlier: 16 };
+
+/** Where each field lies in a row. Paths come depth first. */
+export const EDGE = { caller: 0, callee: 1, calls: 2, totalNs: 3, marks: 4, size: 5 };
+export const PATH = { depth: 0, symbol: 1, calls: 2, selfNs: 3, waitNs: 4, marks: 5, size: 6 };
+
+/**
+ * @param {string} name
+ * @returns {any} Null if the page has no such block.
+ */
+export function readBlock(name) {
+    return JSON.parse(byId(`data-${name}`)?.textContent ?? "null");
+}
+
+function readSymbols() {
+    /** @type {{rows: [string, string, number, number, number][], texts: string[]}} */
+    const { rows, texts } = readBlock("symbols");
+    return rows.map(([name, whole, file, line, module], id) => (
+        { id, name, wholeName: whole || name, file: texts[file], line, module: texts[module] }));
+}
+
+/** @type {Summary} */
+export const summary = readBlock("summary");
+
+/** @type {Symbol[]} */
+export const symbols = readSymbols();
+
+/** Stands for calls past the path budget. */
+export const PATHLESS = symbols[0];
+
+/**
+ * @param {number} number
+ * @returns {View}
+ */
+export function readView(number) {
+    const block = readBlock(`view-${number}`);
+    /** @type {View} */
+    const view = { ...block, number, functions: new Map(), hottestNs: 0, waitNs: 0 };
+    for (const [id, calls, selfNs, totalNs, waitNs, longestNs, marks] of block.functions) {
+        const symbol = symbols[id];
+        view.functions.set(symbol, { symbol, calls, selfNs, totalNs, waitNs, longestNs, marks });
+        view.hottestNs = Math.max(view.hottestNs, selfNs);
+        view.waitNs += waitNs;
+    }
+    return view;
+}
+
+/**
+ * @param {{marks: number}} row
+ * @param {number} mark
+ */
+export function hasMark(row, mark) {
+    return (row.marks & mark) !== 0;
+}
+
+/** @param {Symbol} symbol */
+export function placeOf(symbol) {
+    return symbol.file ? `${symbol.file.replace(/.*[/\\]/, "")}:${symbol.line}` : "";
+}

@@ -1,0 +1,101 @@
+// What ran, what the reader must know about the figures, and the threads to pick from.
+#include "html/blocks.h"
+
+#include "base/index.h"
+#include "base/text.h"
+#include "symbols/source_path.h"
+#include "view/summary.h"
+#include "view/units.h"
+
+enum {
+    MAX_CHOICES = 16, // Each is a profile of its own, in the page and in the time to write it.
+    MAX_WARNINGS = 10
+};
+
+static int compare_busiest_first(const void *left, const void *right)
+{
+    const struct thread_choice *a = left, *b = right;
+    return (a->total_ns < b->total_ns) - (a->total_ns > b->total_ns);
+}
+
+GArray *blocks_choose_threads(const struct ct_profile *profile)
+{
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(struct thread_choice));
+    __attribute__((cleanup(ct_index_deinit))) struct ct_index by_id = { 0 };
+    for (guint i = 0; i < profile->threads->len; i++) {
+        const struct ct_thread *thread = profile->threads->pdata[i];
+        uint32_t position = ct_index_intern(&by_id, thread->id, choices->len);
+        if (position == choices->len)
+            g_array_append_vals(choices, &(struct thread_choice){ thread->id, thread->name, 0, 0 },
+                                1);
+        struct thread_choice *choice = &g_array_index(choices, struct thread_choice, position);
+        choice->count += thread->count;
+        choice->total_ns += thread->total_ns;
+    }
+    g_array_sort(choices, compare_busiest_first);
+    return g_array_set_size(choices, choices->len > 1 ? MIN(choices->len, MAX_CHOICES) : 0);
+}
+
+// The command line stays out: it may hold secrets, and a page gets passed on.
+static void write_runs(struct page *page, const GPtrArray *runs)
+{
+    const struct ct_run *first = runs->pdata[0];
+    uint64_t wall_ns = 0;
+    bool is_one_program = true;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct ct_run *run = runs->pdata[i];
+        wall_ns += run->wall_ns;
+        is_one_program &= g_str_equal(run->program, first->program);
+    }
+    g_autofree char *ending = runs->len == 1 ? summary_ending(first) : NULL;
+    g_autofree char *origin =
+        runs->len == 1 ? ct_text_printable(ct_source_path_base(first->path))
+                       : g_strdup_printf("%s traces summed", units_count(runs->len).text);
+    page_string(page, "program", is_one_program ? first->program : "Several programs");
+    page_string(page, "origin", origin);
+    page_string(page, "ending", ending);
+    page_number(page, "wallNs", wall_ns);
+}
+
+static void write_notes(struct page *page, const struct reading *reading)
+{
+    const GPtrArray *warnings = reading->profile->warnings;
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < MIN(warnings->len, MAX_WARNINGS); i++)
+        g_ptr_array_add(notes, g_strdup(warnings->pdata[i]));
+    if (warnings->len > MAX_WARNINGS)
+        g_ptr_array_add(notes,
+                        g_strdup_printf("and %u more such warnings", warnings->len - MAX_WARNINGS));
+    summary_describe_omissions(reading, notes);
+    page_begin_array(page, "notes");
+    for (guint i = 0; i < notes->len; i++)
+        page_string(page, NULL, notes->pdata[i]);
+    page_end_array(page);
+}
+
+static void write_threads(struct page *page, const struct ct_profile *profile,
+                          const GArray *choices)
+{
+    uint64_t count = 0;
+    for (guint i = 0; i < profile->threads->len; i++)
+        count += ((const struct ct_thread *)profile->threads->pdata[i])->count;
+    page_number(page, "threadCount", count);
+    page_begin_array(page, "threads");
+    for (guint i = 0; i < choices->len; i++) {
+        const struct thread_choice *choice = &g_array_index(choices, struct thread_choice, i);
+        page_begin_array(page, NULL);
+        page_string(page, NULL, choice->name);
+        PAGE_NUMBERS(page, choice->id, choice->count, choice->total_ns);
+        page_end_array(page);
+    }
+    page_end_array(page);
+}
+
+void blocks_write_summary(struct page *page, const struct reading *reading, const GArray *choices)
+{
+    page_begin_block(page, "summary");
+    write_runs(page, reading->profile->runs);
+    write_notes(page, reading);
+    write_threads(page, reading->profile, choices);
+    page_end_block(page);
+}

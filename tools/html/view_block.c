@@ -1,0 +1,79 @@
+// One profile: its functions, edges and paths.
+#include "html/blocks.h"
+
+#include "view/function_columns.h"
+#include "view/stacks.h"
+
+enum mark {
+    SELF_SAMPLED = 1 << 0,
+    TOTAL_SAMPLED = 1 << 1,
+    LONGEST_SAMPLED = 1 << 2,
+    AT_LEAST = 1 << 3,
+    OUTLIER = 1 << 4,
+};
+
+struct view {
+    struct page *page;
+    uint32_t *symbols; // By function id.
+};
+
+static unsigned marks_of(struct ct_time self, struct ct_time total)
+{
+    return (ct_time_is_estimate(self) ? SELF_SAMPLED : 0) |
+           (ct_time_is_estimate(total) ? TOTAL_SAMPLED : 0);
+}
+
+static void write_function(struct view *view, const struct ct_function *function)
+{
+    const struct ct_extremes *extremes = &function->extremes;
+    unsigned marks =
+        marks_of(function->self, function->total) | (extremes->is_estimate ? LONGEST_SAMPLED : 0) |
+        (extremes->is_partial ? AT_LEAST : 0) | (function_has_outlier(function) ? OUTLIER : 0);
+    view->symbols[function->id] = page_symbol(view->page, function);
+    page_begin_array(view->page, NULL);
+    PAGE_NUMBERS(view->page, view->symbols[function->id], function->calls, function->self.ns,
+                 function->total.ns, function->self.wait_ns, extremes->longest_ns, marks);
+    page_end_array(view->page);
+}
+
+static void write_edge(const struct view *view, const struct ct_edge *edge)
+{
+    if (edge->caller)
+        PAGE_NUMBERS(view->page, view->symbols[edge->caller->id], view->symbols[edge->callee->id],
+                     edge->calls, edge->total.ns, marks_of((struct ct_time){ 0 }, edge->total));
+}
+
+static void write_path(const struct ct_path *path, uint32_t depth, void *context)
+{
+    const struct view *view = context;
+    PAGE_NUMBERS(view->page, depth,
+                 path->function ? view->symbols[path->function->id] : PAGE_PATHLESS, path->calls,
+                 path->self.ns, path->self.wait_ns, marks_of(path->self, path->total));
+}
+
+void blocks_write_view(struct page *page, guint number, const struct ct_profile *profile)
+{
+    g_autofree uint32_t *symbols = g_new0(uint32_t, profile->function_id_limit + 1);
+    struct view view = { page, symbols };
+    g_autofree char *name = g_strdup_printf("view-%u", number);
+    page_begin_block(page, name);
+    page_number(page, "totalNs", profile->total_ns);
+    page_number(page, "calls", profile->calls);
+    page_number(page, "profilerNs", profile->profiler_ns);
+    page_flag(page, "isCpuOnly", profile->is_cpu_only);
+
+    page_begin_array(page, "functions");
+    for (guint i = 0; i < profile->functions->len; i++)
+        write_function(&view, profile->functions->pdata[i]);
+    page_end_array(page);
+
+    page_begin_array(page, "edges");
+    for (guint i = 0; i < profile->edges->len; i++)
+        write_edge(&view, &g_array_index(profile->edges, struct ct_edge, i));
+    page_end_array(page);
+
+    page_begin_array(page, "paths");
+    stacks_walk(profile, write_path, NULL, &view);
+    page_end_array(page);
+    page_end_block(page);
+}
