@@ -3,6 +3,7 @@ pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET capstone)
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 
 add_executable(calltick
     annotate.c
@@ -14,6 +15,8 @@ add_executable(calltick
     flag_compiler.c
     flag_exclude.c
     flag_runtime.c
+    flag_trim.c
+    flag_trim_plan.c
     graph.c
     info.c
     install_path.c
@@ -26,8 +29,17 @@ add_executable(calltick
     report.c
     seal.c
     symbolize.c
+    top/discovery.c
+    top/draw.c
+    top/keys.c
+    top/page.c
+    top/tab.c
+    top/tabs.c
+    top/terminal.c
+    top/top.c
     tree.c
     view/comparison.c
+    view/distortion.c
     view/function_columns.c
     view/hints.c
     view/names.c
@@ -50,7 +62,7 @@ target_compile_definitions(calltick PRIVATE CALLTICK_VERSION="${PROJECT_VERSION}
 set_source_files_properties(flag_runtime.c PROPERTIES COMPILE_DEFINITIONS
     "CALLTICK_RUNTIME_OPTIONS=\"${CALLTICK_RUNTIME_OPTIONS}\";CALLTICK_HOST_CPU=\"${CMAKE_SYSTEM_PROCESSOR}\";CALLTICK_AMIGAOS4_OPTIONS=\"${CALLTICK_AMIGAOS4_OPTIONS}\"")
 target_link_libraries(calltick PRIVATE calltick_profile PkgConfig::POPT PkgConfig::JANSSON
-    PkgConfig::CAPSTONE PkgConfig::LIBELF)
+    PkgConfig::CAPSTONE PkgConfig::LIBELF PkgConfig::NCURSES)
 add_subdirectory(export)
 add_subdirectory(help)
 add_subdirectory(html)

@@ -28,6 +28,7 @@ static const struct command commands[] = {
       "calltick lines --limit 10", lines_run },
     { "annotate", "[FUNCTION|FILE] [TRACE...]", "Show source text with time beside each line",
       "calltick annotate --asm parse", annotate_run },
+    { "top", "[TRACE...]", "Watch running programs", "calltick top", top_run },
     { "diff", "[OLD NEW]", "Show what became slower or faster",
       "calltick diff --fail-above 5% before.calltick after.calltick", diff_run },
     { "info", "[TRACE...]", "Show what a trace holds and how the run ended",

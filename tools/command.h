@@ -25,6 +25,7 @@ command_run report_run;
 command_run graph_run;
 command_run record_run;
 command_run tree_run;
+command_run top_run;
 command_run diff_run;
 command_run lines_run;
 command_run annotate_run;

@@ -5,6 +5,7 @@
 #include "flag_cache.h"
 #include "flag_exclude.h"
 #include "flag_runtime.h"
+#include "flag_trim.h"
 #include "install_path.h"
 #include "options.h"
 
@@ -19,6 +20,7 @@ struct flag {
     bool with_system_headers;
     bool with_hooks;
     const char *exclusions; // An option that only GCC knows; Clang refuses it, as it should.
+    const struct flag_trim *trim;
 };
 
 static struct ct_error *write_driver_options(const struct flag *flag, const char *folder)
@@ -42,25 +44,25 @@ static struct ct_error *write_driver_options(const struct flag *flag, const char
 
 static struct ct_error *write_specs(const struct flag *flag, const char *folder)
 {
-    g_autofree char *path = NULL;
-    struct ct_error *error = install_path("share/calltick/gcc.specs.in", &path);
+    g_autoptr(GString) specs = g_string_new(NULL);
+    struct ct_error *error = install_read("share/calltick/gcc.specs.in", specs);
     if (error)
         return error;
-    g_autofree char *template = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &template, NULL, &failure))
-        return ct_fail(CT_FAULT_IO, "%s", failure->message);
-    g_autoptr(GString) specs = g_string_new(template);
+    g_string_replace(specs, "@TRIM@",
+                     flag->trim->header->len ? "%{,c|,c++:-include @FOLDER@/trim.h}" : "", 0);
     g_string_replace(specs, "@WITHOUT_RUNTIME@",
                      flag->runtime->only_in_executable ? "r|shared" : "r", 0);
     g_string_replace(specs, "@HOOKS@", flag->with_hooks ? "-finstrument-functions" : "", 0);
     g_string_replace(specs, "@FOLDER@", folder, 0);
 
-    g_autoptr(GString) system_headers = g_string_new(NULL);
+    g_autoptr(GString) left_out = g_string_new(NULL);
     if (!flag->with_system_headers)
-        flag_exclude_system_headers(system_headers, flag->compiler->header_folders);
+        flag_exclude_system_headers(left_out, flag->compiler->header_folders);
+    g_string_append(left_out, flag->trim->option->str);
 
-    error = flag_cache_write(folder, "system-headers", system_headers->str);
+    error = flag_cache_write(folder, "left-out", left_out->str);
+    if (!error && flag->trim->header->len)
+        error = flag_cache_write(folder, "trim.h", flag->trim->header->str);
     if (!error)
         error = flag_cache_write(folder, "partial-link/" FLAG_RUNTIME_ARCHIVE, "!<arch>\n");
     return error ? error : flag_cache_write(folder, "gcc.specs", specs->str);
@@ -91,6 +93,7 @@ static struct ct_error *print_flag(const struct flag *flag)
     g_autofree char *headers = g_strjoinv("\n", flag->compiler->header_folders);
     g_autofree char *key = g_strjoin("\n", flag->runtime->archive, flag->runtime->header_folder,
                                      flag->with_system_headers ? "" : headers, flag->exclusions,
+                                     flag->trim->option->str, flag->trim->header->str,
                                      flag->with_hooks ? NULL : "regions only", NULL);
     g_autofree char *folder = NULL;
     struct ct_error *error = flag_cache_folder("flag", key, &folder);
@@ -137,6 +140,9 @@ static struct ct_error *make_flag(int argc, const char **argv)
 {
     g_autofree char *command = NULL;
     g_auto(GStrv) excluded = NULL;
+    g_auto(GStrv) trimmed = NULL;
+    g_autofree char *exe = NULL;
+    g_autofree char *sysroot = NULL;
     int all = 0, regions_only = 0, headers_only = 0;
     const struct poptOption options[] = {
         { "cc", 0, POPT_ARG_STRING, &command, 0,
@@ -148,11 +154,18 @@ static struct ct_error *make_flag(int argc, const char **argv)
           "Profile named regions, and no functions", NULL },
         { "headers-only", 0, POPT_ARG_NONE, &headers_only, 0,
           "Profile nothing; only put calltick's headers on the include path", NULL },
+        { "trim", 0, POPT_ARG_ARGV, &trimmed, 0,
+          "Leave out the hot, tiny functions of a trace (GCC; may be repeated)", "TRACE" },
+        { "exe", 0, POPT_ARG_STRING, &exe, 0, "For --trim: the program, if it is not where it ran",
+          "FILE" },
+        { "sysroot", 0, POPT_ARG_STRING, &sysroot, 0, "For --trim: a copy of the target's files",
+          "FOLDER" },
         POPT_TABLEEND
     };
     SCOPED(flag_compiler) *compiler = NULL;
     SCOPED(flag_runtime) *runtime = NULL;
     g_autoptr(GString) exclusions = g_string_new(NULL);
+    __attribute__((cleanup(flag_trim_deinit))) struct flag_trim trim = { 0 };
 
     struct ct_error *error = options_parse(argc, argv, options, NULL);
     if (!error && headers_only)
@@ -161,11 +174,18 @@ static struct ct_error *make_flag(int argc, const char **argv)
         error = flag_compiler_create(command, &compiler);
     if (!error)
         error = exclude_paths(compiler, excluded, exclusions);
+    if (!error && trimmed && compiler->is_clang)
+        error = ct_fail(CT_FAULT_USAGE, "Clang cannot trim; give the tiny functions the attribute "
+                                        "no_instrument_function instead");
+    if (!error)
+        error = flag_trim_init(&trim, trimmed, &(struct ct_module_search){ exe, sysroot, false });
+    if (trimmed) // Matches nothing, but Clang refuses it and so cannot ignore the trimming.
+        g_string_append(exclusions, "\n-finstrument-functions-exclude-function-list=calltick:trim");
     if (!error)
         error = flag_runtime_create(compiler, &runtime);
     return error ? error
-                 : print_flag(
-                       &(struct flag){ compiler, runtime, all, !regions_only, exclusions->str });
+                 : print_flag(&(struct flag){ compiler, runtime, all, !regions_only,
+                                              exclusions->str, &trim });
 }
 
 struct ct_error *flag_run(int argc, const char **argv, int *status G_GNUC_UNUSED)

@@ -7,6 +7,7 @@
 #include "flag_cache.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,10 @@
 // GCC hands the user's options on in one environment variable, which holds 128 KB.
 enum {
     MOST_BYTES_FOR_A_USERS_FOLDER = 24 * 1024
+};
+enum {
+    MOST_FILES_CHECKED = 200000,
+    MOST_WARNINGS = 10
 };
 
 static void append_text(GString *option, const char *text)
@@ -112,34 +117,49 @@ void flag_exclude_system_headers(GString *option, char *const *folders)
     }
 }
 
-// "lib/util.c" is also part of "zlib/util.c", and "io.c" of "audio.c".
-static void warn_of_neighbours(const char *text, char *const *neighbours)
+// "lib/util.c" is also part of "zlib/util.c" and "src/lib/util.c", and "io.c" of "audio.c".
+static void warn_of_bystanders(const char *path, char *const *texts)
 {
-    const char *rest = strchrnul(text, '/');
-    for (char *const *neighbour = neighbours; *neighbour; neighbour++) {
-        g_autofree char *other = g_strconcat(*neighbour, rest, NULL);
-        if (strstr(other, text) && strcmp(other, text) != 0 &&
-            g_file_test(other, G_FILE_TEST_EXISTS))
-            command_warn("GCC will leave out %s as well, since its name holds \"%s\"", other, text);
+    char *const here[] = { ".", NULL };
+    FTS *walk = fts_open(here, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    unsigned seen = 0, warnings = 0;
+    for (FTSENT *entry; walk && seen++ < MOST_FILES_CHECKED && warnings < MOST_WARNINGS &&
+                        (entry = fts_read(walk));) {
+        if (entry->fts_level == FTS_ROOTLEVEL || entry->fts_info == FTS_DP)
+            continue;
+        const char *other = entry->fts_path + strlen("./");
+        if (entry->fts_name[0] == '.' || strcmp(other, path) == 0) {
+            fts_set(walk, entry, FTS_SKIP);
+            continue;
+        }
+        bool may_hold_one = entry->fts_info != FTS_D && strstr(other, path);
+        for (char *const *text = texts; may_hold_one && *text; text++) {
+            if (strstr(other, *text)) {
+                command_warn("GCC will leave out %s as well, since its name holds \"%s\"", other,
+                             *text);
+                warnings++;
+                break;
+            }
+        }
     }
+    if (walk)
+        fts_close(walk);
 }
 
 static void append_spelling(GString *option, const char *path)
 {
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_auto(GStrv) texts =
-        is_folder ? texts_for_entries(path) : g_strdupv((char *[]){ (char *)path, NULL });
-    g_auto(GStrv) neighbours = flag_names_in(".");
-    size_t start = option->len;
-    for (char **text = texts; *text; text++) {
+    g_auto(GStrv) texts = is_folder ? texts_for_entries(path) : NULL;
+    size_t size_bytes = 0;
+    for (char **text = texts; text && *text; text++)
+        size_bytes += strlen(*text) + 1;
+    g_autofree char *whole = g_build_filename(path, is_folder ? "/" : NULL, NULL);
+    char *const alone[] = { whole, NULL };
+    char *const *chosen = texts && size_bytes <= MOST_BYTES_FOR_A_USERS_FOLDER ? texts : alone;
+    for (char *const *text = chosen; *text; text++)
         append_text(option, *text);
-        if (!g_path_is_absolute(*text))
-            warn_of_neighbours(*text, neighbours);
-    }
-    if (option->len - start > MOST_BYTES_FOR_A_USERS_FOLDER) {
-        g_string_truncate(option, start);
-        append_whole_folder(option, path);
-    }
+    if (!g_path_is_absolute(path) && strcmp(path, ".") != 0)
+        warn_of_bystanders(path, chosen);
 }
 
 // The way from the current folder to `absolute`, as in "vendor" or "../src/vendor".

@@ -1,5 +1,6 @@
 // calltick report: the flat profile.
 #include "command.h"
+#include "view/distortion.h"
 #include "view/function_columns.h"
 #include "view/hints.h"
 #include "view/summary.h"
@@ -37,6 +38,7 @@ static void offer_hints(const struct reading *reading)
 static struct ct_error *print_text(struct reading *reading, const struct table *table)
 {
     const struct ct_profile *profile = reading->profile;
+    distortion_warn(reading);
     summary_print(reading);
     struct ct_error *error = summary_print_threads(reading);
     if (error)

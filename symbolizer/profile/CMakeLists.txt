@@ -1,7 +1,9 @@
 add_library(calltick_profile STATIC
     diff.c
+    distortion.c
     functions.c
     grafts.c
+    interval.c
     lines.c
     merge.c
     modules.c

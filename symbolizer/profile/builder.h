@@ -25,8 +25,9 @@ struct ct_builder {
     struct ct_index edge_index; // By caller and callee.
     GArray *notes;              // One for each function, used within one tree.
     uint32_t tree_serial;
-    uint32_t spot_base;      // Turns the present trace's spot numbers into the profile's.
-    bool has_guessed_filter; // A filter met calls past the path budget.
+    uint32_t spot_base;                // Turns the present trace's spot numbers into the profile's.
+    bool has_guessed_filter;           // A filter met calls past the path budget.
+    const struct ct_function *blurred; // Hidden, with recursive calls from several callers.
 };
 
 /** Adds a tree to the paths, and its pathless calls to the edges. `functions` has its nodes'. */

@@ -104,6 +104,16 @@ static void offer_stand_in(struct merge *merge, uint32_t node, struct ct_functio
     }
 }
 
+/** A folded call shares its callees with an outer one, so they can go to only one caller. */
+static void check_hidden_fold(struct merge *merge, uint32_t node, uint32_t place)
+{
+    uint32_t outer = merge->nodes[node].context;
+    if (merge->nodes[node].kind == CT_NODE_FOLDED && outer < node &&
+        merge->places[outer] != OUT_OF_FOCUS &&
+        function_at(merge, merge->places[outer]) != function_at(merge, place))
+        merge->builder->blurred = merge->functions[node];
+}
+
 static uint32_t merge_path_node(struct merge *merge, uint32_t node)
 {
     const struct ct_function *function = merge->functions[node];
@@ -116,6 +126,7 @@ static uint32_t merge_path_node(struct merge *merge, uint32_t node)
     }
     if (ct_selection_has(&merge->builder->hide, function)) {
         offer_stand_in(merge, node, function_at(merge, place));
+        check_hidden_fold(merge, node, place);
     } else {
         place = child_path(merge, place, function);
         path_at(merge, place)->calls += merge->nodes[node].calls;

@@ -220,6 +220,11 @@ static void gather_warnings(const struct ct_builder *builder)
                  run->header.troubles & CT_TROUBLE_MEMORY ? "memory ran out, and " : "",
                  run->header.lost_calls > INT32_MAX ? "over " : "", run->header.lost_calls);
     }
+    if (builder->blurred)
+        warn(profile,
+             "--hide: the trace does not say which of its recursive calls made %s's callees, so "
+             "they all go to the outer call's caller",
+             builder->blurred->name);
     if (builder->has_guessed_filter)
         warn(profile, "calls past the path budget have no paths: --focus leaves out their counts, "
                       "and --hide gives them to the most frequent caller");

@@ -329,6 +329,19 @@ struct ct_code ct_binary_code(struct ct_binary *binary, uint64_t address)
     };
 }
 
+const GArray *ct_binary_symbols(struct ct_binary *binary)
+{
+    load(binary);
+    return ct_symbol_table_all(binary->symbols);
+}
+
+bool ct_binary_is_by_clang(const struct ct_binary *binary)
+{
+    static const char mark[] = "clang version";
+    struct ct_bytes comment = ct_section_bytes(ct_elf_section(binary->elf, ".comment"));
+    return comment.size && memmem(comment.data, comment.size, mark, sizeof mark - 1);
+}
+
 unsigned ct_binary_address_bytes(const struct ct_binary *binary)
 {
     return ct_elf_address_bytes(binary->elf);

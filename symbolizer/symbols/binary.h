@@ -7,6 +7,7 @@
 #include "base/scoped.h"
 #include "core/format.h"
 
+#include <glib.h>
 #include <stdbool.h>
 
 struct ct_binary;
@@ -66,6 +67,12 @@ struct ct_code {
 };
 
 struct ct_code ct_binary_code(struct ct_binary *binary, uint64_t address);
+
+/** Every function's struct ct_symbol; borrowed. */
+const GArray *ct_binary_symbols(struct ct_binary *binary);
+
+/** Whether Clang compiled any of it. */
+bool ct_binary_is_by_clang(const struct ct_binary *binary);
 
 /** 4 or 8. */
 unsigned ct_binary_address_bytes(const struct ct_binary *binary);

@@ -61,6 +61,15 @@ static char *module_procedure(const char *plain)
                            separator + strlen("_MOD_"));
 }
 
+static char *demangled(const char *plain, int options)
+{
+    char *name = NULL;
+    if (plain[0] == '_' && (plain[1] == 'Z' || plain[1] == 'R') &&
+        strlen(plain) <= LONGEST_MANGLED_BYTES)
+        name = cplus_demangle(plain, options | DMGL_AUTO | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
+    return name ? name : g_strdup(plain);
+}
+
 char *ct_symbol_name_readable(const char *plain, const char *declared, bool is_fortran)
 {
     size_t length = strlen(plain);
@@ -71,7 +80,10 @@ char *ct_symbol_name_readable(const char *plain, const char *declared, bool is_f
         return g_strdup(declared);
     if (is_fortran && g_ascii_islower(plain[0]) && plain[length - 1] == '_')
         return g_strndup(plain, length - 1);
-    if (plain[0] == '_' && (plain[1] == 'Z' || plain[1] == 'R') && length <= LONGEST_MANGLED_BYTES)
-        name = cplus_demangle(plain, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
-    return name ? name : g_strdup(plain);
+    return demangled(plain, DMGL_PARAMS);
+}
+
+char *ct_symbol_name_qualified(const char *plain)
+{
+    return demangled(plain, 0);
 }

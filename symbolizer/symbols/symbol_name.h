@@ -20,4 +20,8 @@ char *ct_symbol_name_plain(const char *symbol);
  */
 char *ct_symbol_name_readable(const char *plain, const char *declared, bool is_fortran);
 
+/** A C++ name with its scopes and template arguments, but no parameters. Others stay as they are.
+ */
+char *ct_symbol_name_qualified(const char *plain);
+
 #endif

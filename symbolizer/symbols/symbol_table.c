@@ -99,6 +99,11 @@ void ct_symbol_table_destroy(struct ct_symbol_table *table)
     g_free(table);
 }
 
+const GArray *ct_symbol_table_all(const struct ct_symbol_table *table)
+{
+    return table->symbols;
+}
+
 const struct ct_symbol *ct_symbol_table_find(struct ct_symbol_table *table, uint64_t address)
 {
     const struct ct_range *range = ct_range_map_find(&table->ranges, address);

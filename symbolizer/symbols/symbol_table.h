@@ -4,6 +4,8 @@
 
 #include "symbols/elf_file.h"
 
+#include <glib.h>
+
 struct ct_symbol {
     const char *name;
     uint64_t start;
@@ -18,6 +20,8 @@ struct ct_symbol_table;
 struct ct_symbol_table *ct_symbol_table_create(const struct ct_elf *binary,
                                                const struct ct_elf *debug);
 void ct_symbol_table_destroy(struct ct_symbol_table *table); // Accepts NULL.
+
+const GArray *ct_symbol_table_all(const struct ct_symbol_table *table); // Of struct ct_symbol.
 
 /** One name of the function around `address`, or NULL. */
 const struct ct_symbol *ct_symbol_table_find(struct ct_symbol_table *table, uint64_t address);

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import Trace
-from trace_writer import HUB, NODE_BYTES, PATHLESS, Writer, example
+from trace_writer import FOLDED, HUB, NODE_BYTES, PATHLESS, Writer, example
 
 FIRST_PARENT = 32 + NODE_BYTES + 8  # From the start of a chunk of nodes.
 
@@ -73,6 +73,18 @@ def test_the_cost_of_timed_calls_and_slow_paths_is_the_profilers():
     tree.call(tree.call(0, "main", -5), "f", 20, calls=10, timed=4)
     report = Trace(writer.write()).report
     assert (report["total_ns"], report["profiler_ns"]) == (20, 1035)
+
+
+@pytest.mark.parametrize("hidden, is_exact", [("a", True), ("b", True), ("c", False)])
+def test_hiding_a_folded_call_is_exact_or_says_that_it_is_not(calltick, hidden, is_exact):
+    writer = Writer()
+    tree = writer.tree()
+    b = tree.call(tree.call(0, "a", 1), "b", 10)
+    c = tree.call(b, "c", 100)
+    inner_a = tree.call(c, "a", 1000, recursive=True)
+    tree.call(inner_a, "c", 10000, kind=FOLDED, context=c)
+    warning = calltick("report", "--hide", hidden, writer.write()).stderr
+    assert ("outer call's caller" not in warning) == is_exact
 
 
 def test_a_hidden_function_gives_its_time_and_callees_to_its_caller():

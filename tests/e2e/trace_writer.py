@@ -28,13 +28,13 @@ class Tree:
 
     def call(self, parent, name, own=0, calls=1, timed=None, extremes=None, kind=PATH,
              recursive=False, pathless=0, longest_hooks=0, module=1, lanes=(0, 0, 0),
-             distances=DISTANCES):
+             distances=DISTANCES, context=None):
         """Adds a node that owned `own`, and returns its number."""
         shortest, longest = extremes or (1, 0)
         timed = calls if timed is None else timed
         number = len(self.nodes)
         self.nodes.append(self.writer.node_layout.pack(
-            BIAS + self.writer.address(name) if name else 0, parent, number,
+            BIAS + self.writer.address(name) if name else 0, parent, context or number,
             module if name else 0, *distances, calls,
             timed, own * FINE, longest * FINE, shortest * FINE,
             number, kind, recursive or kind == FOLDED, longest_hooks, 2 * FINE * pathless, *lanes))

@@ -16,7 +16,7 @@ void hints_append_word(GString *command, const char *word)
     g_string_append_printf(command, " %s", quoted ? quoted : word);
 }
 
-static void append_option(GString *command, const char *option, const char *value)
+void hints_append_option(GString *command, const char *option, const char *value)
 {
     if (value) {
         hints_append_word(command, option);
@@ -27,7 +27,7 @@ static void append_option(GString *command, const char *option, const char *valu
 static void append_options(GString *command, const char *option, GStrv values)
 {
     for (; values && *values; values++)
-        append_option(command, option, *values);
+        hints_append_option(command, option, *values);
 }
 
 static void append_reading(GString *command, const struct reading *reading)
@@ -36,10 +36,10 @@ static void append_reading(GString *command, const struct reading *reading)
     append_options(command, "--focus", reading->focus);
     append_options(command, "--hide", reading->hide);
     append_options(command, "--source-map", reading->source_map);
-    append_option(command, "--clock", reading->clock);
-    append_option(command, "--exe", reading->exe);
-    append_option(command, "--sysroot", reading->sysroot);
-    append_option(command, "--names", reading->names);
+    hints_append_option(command, "--clock", reading->clock);
+    hints_append_option(command, "--exe", reading->exe);
+    hints_append_option(command, "--sysroot", reading->sysroot);
+    hints_append_option(command, "--names", reading->names);
     for (char **trace = reading->traces; *trace; trace++) {
         g_autofree char *path = g_strconcat(**trace == '-' ? "./" : "", *trace, NULL);
         hints_append_word(command, path);

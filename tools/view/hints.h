@@ -23,4 +23,7 @@ void hints_offer_among(struct hints *hints, const char *reason, const char *comm
 /** Appends a space, and `word` as a shell needs it. */
 void hints_append_word(GString *command, const char *word);
 
+/** Appends the two words, quoted for a shell. Does nothing if `value` is NULL. */
+void hints_append_option(GString *command, const char *option, const char *value);
+
 #endif

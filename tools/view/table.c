@@ -28,6 +28,11 @@ static int place_for_addition(const GPtrArray *columns)
     return -1;
 }
 
+void table_add_column(GPtrArray *columns, const struct column *column)
+{
+    g_ptr_array_insert(columns, place_for_addition(columns), (void *)column);
+}
+
 static struct ct_error *pick_columns(GPtrArray *columns, const struct column_set *set,
                                      const char *list)
 {

@@ -88,6 +88,9 @@ struct ct_error *table_create(const struct column_set *set, enum table_format fo
 void table_destroy(struct table *table); // Accepts NULL.
 CT_DEFINE_SCOPED(table)
 
+/** Puts it where `--columns +NAME` would. */
+void table_add_column(GPtrArray *columns, const struct column *column);
+
 struct table_order {
     const struct column *column;
     enum {

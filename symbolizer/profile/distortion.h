@@ -1,0 +1,18 @@
+// The hot, tiny functions whose hooks bend a profile, and that a rebuild should leave out.
+#ifndef CT_DISTORTION_H
+#define CT_DISTORTION_H
+
+#include "profile/profile.h"
+
+struct ct_distortion {
+    GPtrArray *functions; // struct ct_function, the most called first.
+    uint64_t calls;
+    uint64_t hooks_ns; // What those calls cost, besides the optimisations that they block.
+    bool is_large;     // Enough to warn of.
+};
+
+/** As few functions as will bring the program back to about its own speed. Wants no filters. */
+void ct_distortion_init(struct ct_distortion *distortion, const struct ct_profile *profile);
+void ct_distortion_deinit(struct ct_distortion *distortion);
+
+#endif

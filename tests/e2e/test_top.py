@@ -1,0 +1,200 @@
+"""calltick top, in a tmux of its own."""
+
+import os
+import re
+import shlex
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import CALLTICK, calltick, run
+from trace_writer import Writer, example
+
+AMIGAOS4 = 2
+SYSTEM_OFFSET = 19
+MS = 10**6
+TOP = f"{shlex.quote(str(CALLTICK))} top --delay 0.1"
+
+
+class Terminal:
+    def tmux(self, *words, **options):
+        return run("tmux", "-u", "-S", "tmux.socket", "-f", "/dev/null", *words, **options).stdout
+
+    def start(self, script):
+        Path("script").write_text(script)
+        self.tmux("new-session", "-d", "-x", 100, "-y", 20, "trap : INT; sh script; exec cat",
+                  env={"SHELL": "/bin/sh"})
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def wait_for(self, pattern, absent=None):
+        """The screen, once `pattern` is found on it."""
+        deadline = time.monotonic() + 60
+        while True:
+            screen = self.tmux("capture-pane", "-p")
+            if re.search(pattern, screen, re.M) and not (absent and absent in screen):
+                return screen
+            assert time.monotonic() < deadline, f"no {pattern!r} in:\n{screen}"
+            time.sleep(0.05)
+
+    def wait_for_rows(self, *names):
+        rows = "".join(rf"(.* )?{name}( .*)?\n" for name in names)
+        return self.wait_for(rf"function.*\n{rows}\n")
+
+
+@pytest.fixture
+def terminal():
+    terminal = Terminal()
+    yield terminal
+    terminal.tmux("kill-server", status=None)
+
+
+@pytest.fixture
+def example_top(terminal):
+    terminal.start(f"{TOP} {example().write()}")
+    terminal.wait_for_rows("lex", "walk", "parse", "deep", "main", "serve", "on_alarm")
+    return terminal
+
+
+def test_a_running_program_is_found_and_followed_to_its_end(terminal, build_once):
+    program = build_once("serving.c", flags="-pthread")
+    Path("far away").mkdir()
+    os.mkfifo("input")
+    # Its own process namespace, so that it sees none of the other tests' programs.
+    inside = f"CALLTICK_OUT='far away/run.data' {shlex.quote(str(program))} <input & {TOP}"
+    terminal.start(f"unshare -r --pid --fork --kill-child --mount-proc sh -c {shlex.quote(inside)}")
+    terminal.wait_for("Waiting for a profiled program")
+    with open("input", "w", buffering=1) as requests:
+        print(1000, file=requests)
+        terminal.wait_for(r"1:serving\n.*running for")
+        terminal.wait_for(r" 1,000 .* step")
+        print(234, file=requests)
+        terminal.wait_for(r" 1,234 .* step")
+        terminal.wait_for(r" [1-9]\S* s +1 +\S+ s +main")  # Its time so far.
+        terminal.press("i")
+        assert " main " in terminal.wait_for(r"last .* 0 calls", absent="step")
+        terminal.press("i")
+    terminal.wait_for(r"1:serving \(ended\)\n.*exit 3 after.*1,238 calls")
+
+
+def test_any_column_sorts_and_can_be_hidden(example_top):
+    example_top.press("Right", "Right")
+    example_top.wait_for_rows("main", "parse", "lex", "walk", "serve", "deep", "on_alarm")
+    example_top.press("Right", "Right", "Right", "r")
+    example_top.wait_for_rows("walk", "serve", "parse", "on_alarm", "main", "lex", "deep")
+    example_top.press("c", "Down", "Enter", "Down", "Enter", "c")
+    example_top.wait_for(r"^self% +self +total% +total +total-avg +function$")
+
+
+def test_search_and_callers_and_callees(example_top):
+    example_top.press("/", "PARx", "BSpace", "Enter")
+    example_top.wait_for_rows("parse")
+    example_top.press("Enter")
+    example_top.wait_for(r"^called by +~?800 ns +42% +2 +main .*\n> +~?800 ns +42% +2 +parse .*\n"
+                         r"calls +~500 ns +26% +500 +lex ")
+    example_top.press("End", "Enter")
+    example_top.wait_for_rows("parse", "deep", "walk", "lex")
+    example_top.press("Escape")
+    example_top.wait_for_rows("parse")
+
+
+def test_a_thread_can_be_picked(example_top):
+    example_top.press("t", "End", "Enter")
+    assert "thread worker (101)" in example_top.wait_for_rows("deep", "lex", "serve", "on_alarm")
+    example_top.press("t", "Enter")
+    example_top.wait_for_rows("lex", "walk", "parse", "deep", "main", "serve", "on_alarm")
+
+
+def test_saving_asks_before_it_replaces_and_spares_traces(terminal):
+    trace = example().write()
+    terminal.start(f"{TOP} --columns calls,function --sort calls {trace}")
+    terminal.wait_for("on_alarm")
+    terminal.press("/", "l", "Enter", "s", "é.csv", "Enter")
+    terminal.wait_for("Saved é.csv")
+    assert Path("é.csv").read_text() == "calls,name\n509,lex\n10,walk\n1,on_alarm\n"
+
+    Path("notes").write_text("mine")
+    terminal.press("s", "notes", "Enter")
+    terminal.wait_for("Replace notes")
+    terminal.press("n")
+    terminal.wait_for("q quit")
+    assert Path("notes").read_text() == "mine"
+    terminal.press("s", "notes", "Enter", "y")
+    terminal.wait_for("Saved notes")
+    assert Path("notes").read_text().endswith(
+        "calls  function\n  509  lex\n   10  walk\n    1  on_alarm\n")
+    terminal.press("s", trace, "Enter", "y")
+    terminal.wait_for("Not saved")
+    assert trace.read_bytes() == example().bytes()
+
+
+def write_snapshot(seconds, frames, started=1):
+    writer = Writer(">", wall=seconds * 1000 * MS, program="Work:game")
+    writer.ending, writer.started = 0, started
+    tree = writer.tree()
+    main = tree.call(0, "main")
+    tree.call(main, "load", 900 * MS)
+    tree.call(main, "draw", frames * MS, frames)
+    image = bytearray(writer.bytes())
+    image[SYSTEM_OFFSET] = AMIGAOS4
+    Path("shared/new").write_bytes(image)
+    Path("shared/game.calltick").unlink(missing_ok=True)
+    time.sleep(0.25)
+    Path("shared/new").rename("shared/game.calltick")
+
+
+def test_an_amiga_snapshot_is_followed_as_it_is_replaced(terminal):
+    Path("shared").mkdir()
+    terminal.start(f"{TOP} shared")
+    write_snapshot(3, frames=100)
+    terminal.wait_for(r"1:\S*game\n.*snapshot at 3.00 s.* 102 calls")
+    write_snapshot(6, frames=170)
+    terminal.press("i")
+    terminal.wait_for("last 3.00 s: 70.0 ms, 70 calls")
+    terminal.wait_for_rows("draw", "main")
+    terminal.press("Enter")
+    terminal.wait_for("^called by +70.0 ms +100% +70 +main")
+    write_snapshot(9, frames=500, started=2)
+    terminal.wait_for("Waiting for the next reading")
+
+
+def test_tabs_switch_and_close_and_the_table_follows_the_size(terminal):
+    writer = Writer(program="/nowhere/second")
+    tree = writer.tree()
+    for i in range(100):
+        tree.call(0, f"f{i}\033[2J", 1000 - i)
+    terminal.start(f"{TOP} {example().write()} {writer.write('second.calltick')}")
+    terminal.wait_for(r"1:prog \(ended\)  2:second(.*\n)*.*on_alarm")
+    terminal.press("Tab")
+    terminal.wait_for(r"f14\W\[2J.*\nEnter")
+    terminal.tmux("resize-window", "-x", 5, "-y", 2)
+    terminal.tmux("resize-window", "-x", 64, "-y", 10)
+    terminal.wait_for(r"f4\W\[2J.*\nEnter", absent="location")
+    terminal.press("End")
+    terminal.wait_for(r"f99\W\[2J.*\nEnter")
+    terminal.press("x")
+    terminal.wait_for("lex", absent="second")
+
+
+@pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM])
+def test_the_terminal_is_left_as_it_was(terminal, ending):
+    command = shlex.quote(f"echo $$ >pid; exec {TOP} {example().write()}")
+    terminal.start(f"trap : INT; echo earlier; stty -g >before; sh -c {command}; status=$?\n"
+                   "stty -g >after; echo status $status")
+    terminal.wait_for("on_alarm", absent="earlier")
+    if ending == signal.SIGTERM:
+        os.kill(int(Path("pid").read_text()), ending)
+    else:
+        terminal.press(ending)
+    assert terminal.wait_for("status").split() == ["earlier", "status", "0"]
+    assert Path("after").read_text() == Path("before").read_text()
+    assert terminal.tmux("display", "-p", "#{cursor_flag} #{alternate_on}") == "1 0\n"
+
+
+def test_what_top_cannot_do_is_said_before_it_draws():
+    assert "needs a terminal" in calltick("top", status=2).stderr
+    assert "missing.calltick" in calltick("top", "missing.calltick", status=1).stderr
+    assert "--delay" in calltick("top", "--delay=0", status=2).stderr

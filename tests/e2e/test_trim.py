@@ -1,0 +1,163 @@
+"""The warning of distortion, and calltick flag --trim."""
+
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+from harness import CALLTICK, Trace, calltick, flag, run
+from trace_writer import Writer
+
+STRICT = ["-g", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+
+# The slow functions sleep, so that no load on the machine can make them look tiny.
+C_PROGRAM = """
+#include <poll.h>
+#include <stdio.h>
+static int values[100];
+static int at(int i) { return values[i % 100] + i % 7; }
+static int twice(int x) { return 2 * x; }
+void flatten(void) { puts(__func__); }
+static int update_state(void) {
+    int i, sum = poll(NULL, 0, 1);
+    for (i = 0; i < 1000000; i++) sum += twice(at(i));
+    return sum;
+}
+int main(int argc, char **argv) {
+    if (argc > 1 && *argv) flatten();
+    return printf("%d\\n", update_state() + update_state()) < 0;
+}
+"""
+
+CXX_PROGRAM = """
+#include <cstdio>
+template <class T> struct Row {
+    T values[8] = {};
+    T &operator[](unsigned long i) { return values[i % 8]; }
+    T get(int i) const { return values[i % 8]; }
+    T get_all() const { return values[0]; }
+};
+namespace { struct Pair { int a; explicit Pair(int x) : a(x) {} operator long() { return a; } }; }
+int scale(int x) { return 3 * x; }
+int scale(const char *text) { return *text; }
+int main() {
+    Row<long> row;
+    auto next = [](int i) { return i + 1; };
+    for (int i = 0; i < 300000; i = next(i)) row[i] = row.get(i + 1) % 9 + Pair(scale(i));
+    std::printf("%ld %d\\n", row.get_all(), scale("a"));
+}
+"""
+
+FORTRAN_PROGRAM = """
+module m
+contains
+  integer function twice(i)
+    twice = 2 * mod(i, 5)
+  end function
+  integer function at(i)
+    at = mod(i, 7)
+  end function
+  subroutine update_state(n)
+    do i = 1, 300000
+      n = n + twice(i) + at(i)
+    end do
+  end subroutine
+end module
+program p
+  use m
+  n = 0
+  call update_state(n)
+end program
+"""
+
+
+def profile(name, *command, arguments=()):
+    """Builds ./p, runs it, and gives its trace and output."""
+    run(*command, "-o", "p")
+    output = run("./p", *arguments, env={"CALLTICK_OUT": f"{name}.calltick"}).stdout
+    return Trace(f"{name}.calltick"), output
+
+
+@pytest.mark.parametrize("options", ["-O0 -std=c89 -D__func__=__FILE__", "-O2", "-O2 -flto",
+                                     "-O2 -save-temps"])
+def test_a_trimmed_name_takes_no_longer_one_with_it(options):
+    Path("p.c").write_text(C_PROGRAM)
+    command = ["gcc", *STRICT, *options.split(), "p.c"]
+    before, output = profile("before", *command, flag())
+    assert before.calls == {"main": 1, "update_state": 2, "at": 2000000, "twice": 2000000}
+    after, same = profile("after", *command, flag("--trim", before), arguments=["x"])
+    assert after.calls == {"main": 1, "update_state": 2, "flatten": 1}
+    assert same.endswith(output)
+
+
+def test_overloads_members_lambdas_and_conversions_are_told_apart():
+    Path("p.cpp").write_text(CXX_PROGRAM)
+    before, output = profile("before", "g++", *STRICT, "-O2", "p.cpp", flag())
+    after, same = profile("after", "g++", *STRICT, "-O2", "p.cpp", flag("--trim", before))
+    assert len(before.calls) == len(after.calls) + 6
+    assert after.calls == {name: 1 for name, calls in before.calls.items() if calls == 1}
+    assert same == output
+
+
+def test_fortran_keeps_a_name_that_would_take_another_and_says_so():
+    Path("p.f90").write_text(FORTRAN_PROGRAM)
+    before, _ = profile("before", "gfortran", "-g", "p.f90", flag())
+    done = calltick("flag", "--trim", before)
+    assert "m::at keeps its hooks" in done.stderr
+    after, _ = profile("after", "gfortran", "-g", "-Werror", "p.f90", done.stdout.strip())
+    assert set(before.calls) - set(after.calls) == {"m::twice"}
+
+
+def test_a_static_namesake_in_another_file_is_not_lost():
+    Path("p.c").write_text(C_PROGRAM)
+    Path("q.c").write_text("static void twice(void) {} void other(void) { twice(); }")
+    before, _ = profile("before", "gcc", "-g", "p.c", "q.c", flag())
+    assert "twice keeps its hooks" in calltick("flag", "--trim", before).stderr
+
+
+def test_the_printed_command_works_after_the_program_is_deleted():
+    Path("p.c").write_text(C_PROGRAM.replace("1000000", "15000000"))
+    before, _ = profile("it's old", "gcc", "-g", "-O2", "p.c", flag())
+    calltick("seal", before)
+    report = calltick("report").stdout
+    assert report.startswith("Warning: hooks in 60.0 M calls of ")
+    Path("p").unlink()
+    command = report.split("Rebuild with ")[1].splitlines()[0]
+    assert shlex.split(command[2:-1]) == ["calltick", "flag", "--trim", "it's old.calltick"]
+    run("sh", "-c", f"gcc -g -O2 {command} p.c -o p && ./p",
+        env={"PATH": f"{CALLTICK.parent}:{os.environ['PATH']}"})
+    assert "Warning" not in calltick("report").stdout
+    assert Trace(*Path().glob("p.*.calltick")).calls == {"main": 1, "update_state": 2}
+
+
+def test_trimming_needs_the_build_once_and_gcc():
+    Path("p.c").write_text(C_PROGRAM)
+    before, _ = profile("before", "gcc", "-g", "p.c", flag())
+    Path("p").rename("moved")
+    refusal = calltick("flag", "--trim", before, status=1)
+    assert "--exe FILE" in refusal.stderr and refusal.stdout == "--calltick-flag-failed\n"
+    word = flag("--trim", before, "--exe", "moved")
+    assert flag("--trim", before) == word
+    assert "exclude-function-list" in run("clang", word, "p.c", status=1).stderr
+    assert "cannot trim" in calltick("flag", "--cc=clang", "--trim", before, status=2).stderr
+
+
+@pytest.mark.parametrize("own_ms, calls, warns", [
+    (10, 10**7, True), (90, 10**7, True), (200, 10**7, False), (1, 10**6, False)])
+def test_report_warns_when_hooks_make_up_much_of_a_run(own_ms, calls, warns):
+    writer = Writer()
+    writer.timed_cost = 5
+    tree = writer.tree()
+    tree.call(tree.call(0, "main"), "V::operator[](int)", own_ms * 10**6, calls)
+    report = calltick("report", writer.write()).stdout
+    assert report.startswith("Warning: hooks in 10.0 M calls of V::operator[] took") == warns
+    assert ("Rebuild with $(calltick flag --trim made.calltick)\n" in report) == warns
+
+
+def test_exclude_warns_of_a_deeper_folder_of_the_same_name():
+    for path in map(Path, ("lib/util.c", "src/lib/util.c", "src/lib/other.c")):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    assert calltick("flag", "--exclude", "lib").stderr == (
+        'calltick: GCC will leave out src/lib/util.c as well, since its name holds "lib/util.c"\n')

@@ -1,0 +1,25 @@
+// Which functions of a profile to leave out, and how to name each to GCC without taking another.
+#ifndef CT_FLAG_TRIM_PLAN_H
+#define CT_FLAG_TRIM_PLAN_H
+
+#include "profile/profile.h"
+
+/** A plan is a text. Each line starts with one of these. */
+enum trim_step {
+    TRIM_BY_NAME = 'N',   // A text that only the names of trimmed functions hold.
+    TRIM_BY_SYMBOL = 'S', // A whole symbol, escaped for a C string.
+    TRIM_REMARK = 'R',    // For the user.
+    TRIM_IS_CLANG = 'C',  // Clang built the program.
+};
+
+/**
+ * A plan needs the binaries, which the build that uses it deletes or replaces. So this looks in the
+ * cache first, and stores there what it makes. The caller frees the text with g_free.
+ */
+struct ct_error *flag_trim_plan(const struct ct_profile *profile,
+                                const struct ct_module_search *search, char **plan);
+
+/** The stored plan for these traces, or NULL. Reads only their headers. */
+char *flag_trim_recall(char *const *traces);
+
+#endif

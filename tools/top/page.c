@@ -1,0 +1,231 @@
+#include "top/page.h"
+
+#include "profile/selection.h"
+#include "view/function_columns.h"
+
+#include <string.h>
+
+void bookmark_set(struct bookmark *bookmark, const struct ct_function *function)
+{
+    g_free(bookmark->name);
+    *bookmark = function ? (struct bookmark){ g_strdup(function->name), function->address }
+                         : (struct bookmark){ 0 };
+}
+
+bool bookmark_is_at(const struct bookmark *bookmark, const struct ct_function *function)
+{
+    return function && bookmark->name && function->address == bookmark->address &&
+           strcmp(function->name, bookmark->name) == 0;
+}
+
+#define READER(name, ...) CELL_READER(read_##name, struct entry, __VA_ARGS__)
+READER(label, cell_text(row->label))
+READER(text, cell_text(row->text))
+READER(id, row->thread ? cell_number(row->thread->id) : (struct cell){ 0 })
+READER(time, cell_time(row->time))
+READER(share, cell_share(row->time.ns, profile->total_ns))
+READER(calls, cell_count(row->calls))
+READER(function, cell_function(row->function))
+READER(location, cell_location(row->function))
+
+static const struct column relation_columns[] = {
+    { "", "relation", read_label },
+    { "total", "total_ns", read_time },
+    { "total%", "total_percent", read_share },
+    { "calls", "calls", read_calls },
+    { "function", "name", read_function },
+    { "location", "location", read_location },
+    { 0 },
+};
+static const struct column thread_picker_columns[] = {
+    { "thread", "name", read_label },
+    { "id", "id", read_id },
+    { "total", "total_ns", read_time },
+    { "calls", "calls", read_calls },
+    { "most time in", "busiest", read_function },
+    { 0 },
+};
+static const struct column column_picker_columns[] = {
+    { "shown", "shown", read_label },
+    { "column", "column", read_text },
+    { 0 },
+};
+static const struct column help_columns[] = {
+    { "key", "key", read_label },
+    { "action", "action", read_text },
+    { 0 },
+};
+
+static const struct entry keys[] = {
+    { .label = "Tab, Shift-Tab, 1-9", .text = "go to another program" },
+    { .label = "Up, Down, PgUp, PgDn", .text = "move; also k, j, Home and End" },
+    { .label = "Left, Right", .text = "sort by another column; also < and >" },
+    { .label = "r", .text = "reverse the order" },
+    { .label = "c", .text = "show and hide columns" },
+    { .label = "/", .text = "search for functions by name" },
+    { .label = "i", .text = "since the start, or the last interval" },
+    { .label = "t", .text = "pick a thread" },
+    { .label = "Enter", .text = "callers and callees" },
+    { .label = "Esc", .text = "go back, or end the search" },
+    { .label = "s", .text = "save this table as text, or as CSV if named *.csv" },
+    { .label = "Space", .text = "freeze the figures, or let them go on" },
+    { .label = "x", .text = "close this tab" },
+    { .label = "q", .text = "quit" },
+};
+
+/** Other figures are not sums, so two readings do not give them. */
+static bool suits_an_interval(const struct column *column)
+{
+    return g_regex_match_simple(
+        "^(self|total|calls|cpu|wait|function|location|module|file|line|id|aliases)", column->name,
+        0, 0);
+}
+
+static bool is_sought(const struct ct_function *function, const char *search)
+{
+    if (!*search || strcasestr(function->name, search))
+        return true;
+    struct ct_name name = ct_function_name(function);
+    g_autofree char *shortened = strchr(search, ':') ? ct_name_shorten(&name) : NULL;
+    return shortened && strcasestr(shortened, search);
+}
+
+static void list_functions(struct table *table, const struct choices *choices)
+{
+    for (guint i = 0; i < choices->columns->len; i++)
+        if (!choices->shows_interval || suits_an_interval(choices->columns->pdata[i]))
+            g_ptr_array_add(table->columns, choices->columns->pdata[i]);
+    if (!table->profile || !table->columns->len)
+        return;
+    const GPtrArray *functions = table->profile->functions;
+    for (guint i = 0; i < functions->len; i++)
+        if (is_sought(functions->pdata[i], choices->search->str))
+            g_ptr_array_add(table->rows, functions->pdata[i]);
+    table_sort(table->rows, &choices->order, table->profile);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    if (a->time.ns != b->time.ns)
+        return a->time.ns < b->time.ns ? 1 : -1;
+    return (a->calls < b->calls) - (a->calls > b->calls);
+}
+
+static void add_neighbours(struct page *page, const struct ct_function *subject, bool are_callers)
+{
+    g_autoptr(GArray) neighbours = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    const GArray *edges = page->table.profile->edges;
+    for (guint i = 0; i < edges->len; i++) {
+        const struct ct_edge *edge = &g_array_index(edges, struct ct_edge, i);
+        struct entry entry = { .label = are_callers ? "called by" : "calls",
+                               .function = are_callers ? edge->caller : edge->callee,
+                               .time = edge->total,
+                               .calls = edge->calls };
+        if ((are_callers ? edge->callee : edge->caller) == subject && entry.function)
+            g_array_append_val(neighbours, entry);
+    }
+    g_array_sort(neighbours, compare_times);
+    g_array_append_vals(page->entries, neighbours->data, neighbours->len);
+}
+
+static void list_relations(struct page *page, const struct bookmark *subject)
+{
+    const GPtrArray *functions = page->table.profile->functions;
+    for (guint i = 0; i < functions->len; i++) {
+        const struct ct_function *function = functions->pdata[i];
+        if (!bookmark_is_at(subject, function))
+            continue;
+        struct entry own = {
+            .label = ">", .function = function, .time = function->total, .calls = function->calls
+        };
+        add_neighbours(page, function, true);
+        g_array_append_val(page->entries, own);
+        add_neighbours(page, function, false);
+        return;
+    }
+}
+
+/** In the order of their starts, so that no row moves under the cursor. */
+static void list_threads(struct page *page)
+{
+    const struct ct_profile *profile = page->table.profile;
+    struct entry all = { .label = "(all)", .time.ns = profile->total_ns, .calls = profile->calls };
+    g_array_append_val(page->entries, all);
+    for (guint i = 0; i < profile->threads->len; i++) {
+        const struct ct_thread *thread = profile->threads->pdata[i];
+        struct entry entry = { .label = thread->name,
+                               .function = thread->busiest,
+                               .thread = thread,
+                               .time.ns = thread->total_ns,
+                               .calls = thread->calls };
+        g_array_append_val(page->entries, entry);
+    }
+}
+
+static void list_columns(struct page *page, const struct choices *choices)
+{
+    for (const struct column *column = function_columns.columns; column->name; column++) {
+        bool is_shown = g_ptr_array_find(choices->columns, column, NULL);
+        struct entry entry = { .label = is_shown ? "[x]" : "[ ]",
+                               .text = column->name,
+                               .column = column };
+        g_array_append_val(page->entries, entry);
+    }
+}
+
+static const struct ct_profile *figures_of(const struct tab *tab, const struct choices *choices)
+{
+    if (tab && choices->shows_interval && choices->kind != PAGE_THREADS)
+        return tab->interval ? &tab->interval->profile : NULL;
+    return tab ? tab->profile : NULL;
+}
+
+void page_init(struct page *page, const struct tab *tab, const struct choices *choices)
+{
+    static const struct column *const columns_of[] = { [PAGE_RELATIONS] = relation_columns,
+                                                       [PAGE_THREADS] = thread_picker_columns,
+                                                       [PAGE_COLUMNS] = column_picker_columns,
+                                                       [PAGE_HELP] = help_columns };
+    const struct ct_profile *profile = figures_of(tab, choices);
+    *page = (struct page){
+        .kind = choices->kind,
+        .table = { .profile = profile, .columns = g_ptr_array_new(), .rows = g_ptr_array_new() },
+        .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
+    };
+    if (page->kind == PAGE_FUNCTIONS)
+        list_functions(&page->table, choices);
+    else if (page->kind == PAGE_RELATIONS && profile)
+        list_relations(page, &choices->subject);
+    else if (page->kind == PAGE_THREADS && profile)
+        list_threads(page);
+    else if (page->kind == PAGE_COLUMNS)
+        list_columns(page, choices);
+    else if (page->kind == PAGE_HELP)
+        g_array_append_vals(page->entries, keys, G_N_ELEMENTS(keys));
+
+    for (const struct column *column = columns_of[page->kind]; column && column->name; column++)
+        g_ptr_array_add(page->table.columns, (void *)column);
+    for (guint i = 0; i < page->entries->len; i++)
+        g_ptr_array_add(page->table.rows, &g_array_index(page->entries, struct entry, i));
+}
+
+void page_deinit(struct page *page)
+{
+    g_ptr_array_unref(page->table.columns);
+    g_ptr_array_unref(page->table.rows);
+    g_array_unref(page->entries);
+}
+
+const struct entry *page_entry(const struct page *page, guint row)
+{
+    return row < page->entries->len ? &g_array_index(page->entries, struct entry, row) : NULL;
+}
+
+const struct ct_function *page_function(const struct page *page, guint row)
+{
+    if (row >= page->table.rows->len)
+        return NULL;
+    return page->kind == PAGE_FUNCTIONS ? page->table.rows->pdata[row]
+                                        : page_entry(page, row)->function;
+}

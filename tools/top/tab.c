@@ -1,0 +1,140 @@
+#include "top/tab.h"
+
+#include "base/text.h"
+#include "profile/threads.h"
+#include "trace/liveness.h"
+#include "view/summary.h"
+
+struct ct_error *tab_create(const char *path, struct tab **out)
+{
+    SCOPED(ct_trace) *trace = NULL;
+    struct ct_error *error = ct_trace_create(path, &trace);
+    if (error)
+        return error;
+    struct ct_run *run = ct_run_create(trace);
+    struct tab *tab = g_new(struct tab, 1);
+    *tab = (struct tab){ .path = g_strdup(path), .title = g_strdup(run->program) };
+    ct_run_destroy(run);
+    tab_check(tab);
+    *out = tab;
+    return NULL;
+}
+
+void tab_destroy(struct tab *tab)
+{
+    if (!tab)
+        return;
+    ct_interval_destroy(tab->interval);
+    ct_profile_destroy(tab->profile);
+    g_free(tab->path);
+    g_free(tab->title);
+    g_free(tab->thread);
+    g_free(tab->thread_label);
+    g_free(tab->problem);
+    g_free(tab);
+}
+
+void tab_check(struct tab *tab)
+{
+    struct stat status = { 0 };
+    struct ct_format_header header;
+    struct ct_error *error = ct_trace_peek(tab->path, &header);
+    if (!error && stat(tab->path, &status) == 0)
+        tab->header = header;
+    else
+        status = tab->status;
+    ct_error_destroy(error);
+
+    if (tab->header.system == CT_SYSTEM_AMIGAOS4 && tab->header.ending == CT_ENDING_NONE)
+        tab->state = TAB_SNAPSHOT;
+    else if (ct_liveness_is_running(&tab->header, tab->path, &status))
+        tab->state = TAB_RUNNING;
+    else
+        tab->state = TAB_ENDED;
+}
+
+static const struct ct_run *run_of(const struct ct_profile *profile)
+{
+    return profile->runs->pdata[0];
+}
+
+static bool is_up_to_date(const struct tab *tab, const struct stat *now)
+{
+    const struct stat *then = &tab->status;
+    return tab->profile && tab->is_comparable && !run_of(tab->profile)->is_running &&
+           now->st_ino == then->st_ino && now->st_size == then->st_size &&
+           now->st_mtim.tv_sec == then->st_mtim.tv_sec &&
+           now->st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+}
+
+static void take_profile(struct tab *tab, struct ct_profile *profile)
+{
+    const struct ct_run *run = run_of(profile),
+                        *before = tab->profile ? run_of(tab->profile) : NULL;
+    bool continues = tab->is_comparable && before && before->wall_ns <= run->wall_ns &&
+                     before->header.start_unix_ns == run->header.start_unix_ns;
+    ct_interval_destroy(tab->interval);
+    tab->interval = continues ? ct_interval_create(tab->profile, profile) : NULL;
+    ct_profile_destroy(tab->profile);
+    tab->profile = profile;
+    tab->is_comparable = true;
+    g_free(tab->title);
+    tab->title = g_strdup(run->program);
+}
+
+void tab_read(struct tab *tab, const struct reading *reading)
+{
+    // A snapshot is missing for a moment between its deletion and its successor's renaming.
+    struct stat status = { 0 };
+    bool exists = stat(tab->path, &status) == 0;
+    if (exists ? is_up_to_date(tab, &status) : tab->state == TAB_SNAPSHOT && tab->profile)
+        return;
+
+    g_autoptr(GPtrArray) not_yet_called = g_ptr_array_new();
+    char *const paths[] = { tab->path, NULL };
+    const char *const threads[] = { tab->thread, NULL };
+    struct ct_profile_request request = reading_request(reading, paths);
+    request.threads = tab->thread ? threads : request.threads;
+    request.unmatched = not_yet_called;
+    request.allows_nameless = true;
+
+    struct ct_profile *profile = NULL;
+    struct ct_error *error = ct_profile_create(&request, &profile);
+    g_free(tab->problem);
+    tab->problem = error ? ct_text_printable(ct_error_text(error)) : NULL;
+    ct_error_destroy(error);
+    if (profile) {
+        take_profile(tab, profile);
+        tab->status = status;
+    } else if (!tab->is_comparable) { // What is at hand is another thread's.
+        g_clear_pointer(&tab->interval, ct_interval_destroy);
+        g_clear_pointer(&tab->profile, ct_profile_destroy);
+    }
+    tab_check(tab);
+}
+
+void tab_choose_thread(struct tab *tab, const char *thread, const char *label)
+{
+    tab->is_comparable &= g_strcmp0(thread, tab->thread) == 0;
+    g_free(tab->thread);
+    g_free(tab->thread_label);
+    tab->thread = g_strdup(thread);
+    tab->thread_label = g_strdup(label);
+}
+
+char *tab_describe(const struct tab *tab)
+{
+    if (!tab->profile)
+        return g_strdup("not read");
+    const struct ct_run *run = run_of(tab->profile);
+    struct figure wall = units_time(run->wall_ns);
+    if (run->is_running)
+        return g_strdup_printf("running for %s", wall.text);
+    if (tab->state == TAB_SNAPSHOT) {
+        gint64 age = g_get_real_time() / G_USEC_PER_SEC - tab->status.st_mtime;
+        return g_strdup_printf("snapshot at %s, %s old", wall.text,
+                               units_age((uint64_t)MAX(age, 0)).text);
+    }
+    g_autofree char *ending = summary_ending(run);
+    return g_strdup_printf("%s after %s", ending, wall.text);
+}

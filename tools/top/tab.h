@@ -1,0 +1,47 @@
+// One trace that is being followed.
+#ifndef CT_TOP_TAB_H
+#define CT_TOP_TAB_H
+
+#include "profile/interval.h"
+#include "view/reading.h"
+
+#include <sys/stat.h>
+
+enum tab_state {
+    TAB_RUNNING,
+    TAB_SNAPSHOT, // Of a program on another system, which replaces the file now and then.
+    TAB_ENDED,
+};
+
+struct tab {
+    char *path;  // Raw.
+    char *title; // The program.
+    struct ct_format_header header;
+    enum tab_state state;
+
+    char *thread;       // As --thread takes it, or NULL.
+    char *thread_label; // As it is shown.
+
+    struct ct_profile *profile;   // The last good reading, or NULL.
+    struct ct_interval *interval; // Since the one before; NULL if there was none.
+    char *problem;                // Why the last try failed, or NULL.
+    struct stat status;           // Of the file that was read.
+    bool is_comparable;           // The next reading will have the filters of `profile`.
+};
+
+struct ct_error *tab_create(const char *path, struct tab **out);
+void tab_destroy(struct tab *tab); // Accepts NULL.
+
+/** Updates `state`, which is cheap. */
+void tab_check(struct tab *tab);
+
+/** Reads the trace if it may have changed. That ends the life of `profile` and `interval`. */
+void tab_read(struct tab *tab, const struct reading *reading);
+
+/** Takes effect at the next reading. Both are copied, and may be NULL. */
+void tab_choose_thread(struct tab *tab, const char *thread, const char *label);
+
+/** "running for 12.0 s", "exit 0 after 3.10 s". The caller frees it with g_free. */
+char *tab_describe(const struct tab *tab);
+
+#endif

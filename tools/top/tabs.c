@@ -1,0 +1,113 @@
+#include "top/tabs.h"
+
+#include "top/discovery.h"
+
+#include <stdlib.h>
+
+// A build or a test suite can end thousands of programs.
+enum {
+    MOST_ENDED_TABS = 20
+};
+
+struct ct_error *tabs_init(struct tabs *tabs, char *const *operands)
+{
+    *tabs = (struct tabs){
+        .list = g_ptr_array_new_with_free_func((GDestroyNotify)tab_destroy),
+        .folders = g_ptr_array_new(),
+        .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .finds_running = !*operands,
+    };
+    if (tabs->finds_running)
+        g_ptr_array_add(tabs->folders, ".");
+    for (; *operands; operands++) {
+        if (g_file_test(*operands, G_FILE_TEST_IS_DIR)) {
+            g_ptr_array_add(tabs->folders, *operands);
+            continue;
+        }
+        struct tab *tab = NULL;
+        struct ct_error *error = tab_create(*operands, &tab);
+        if (error)
+            return error;
+        g_ptr_array_add(tabs->list, tab);
+        char *real = realpath(*operands, NULL);
+        if (real)
+            g_hash_table_add(tabs->known, real);
+    }
+    return NULL;
+}
+
+void tabs_deinit(struct tabs *tabs)
+{
+    g_clear_pointer(&tabs->list, g_ptr_array_unref);
+    g_clear_pointer(&tabs->folders, g_ptr_array_unref);
+    g_clear_pointer(&tabs->known, g_hash_table_unref);
+}
+
+static void close_tab(struct tabs *tabs, guint position)
+{
+    g_ptr_array_remove_index(tabs->list, position);
+    if (tabs->current && (tabs->current > position || tabs->current == tabs->list->len))
+        tabs->current--;
+}
+
+void tabs_close_current(struct tabs *tabs)
+{
+    if (tabs->list->len)
+        close_tab(tabs, tabs->current);
+}
+
+static void drop_surplus(struct tabs *tabs)
+{
+    unsigned ended = 0;
+    for (guint i = tabs->list->len; i-- > 0;) {
+        const struct tab *tab = tabs->list->pdata[i];
+        if (tab->state == TAB_ENDED && ++ended > MOST_ENDED_TABS && i != tabs->current)
+            close_tab(tabs, i);
+    }
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct tab *a = *(void *const *)left, *b = *(void *const *)right;
+    return (a->header.start_unix_ns > b->header.start_unix_ns) -
+           (a->header.start_unix_ns < b->header.start_unix_ns);
+}
+
+/** The newest that has not ended, or else the newest. */
+static guint most_wanted(const GPtrArray *list)
+{
+    for (guint i = list->len; i-- > 0;)
+        if (((const struct tab *)list->pdata[i])->state != TAB_ENDED)
+            return i;
+    return list->len - 1;
+}
+
+void tabs_scan(struct tabs *tabs)
+{
+    for (guint i = 0; i < tabs->list->len; i++)
+        tab_check(tabs->list->pdata[i]);
+
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    if (tabs->finds_running)
+        discover_running(found);
+    for (guint i = 0; i < tabs->folders->len; i++)
+        discover_recent(tabs->folders->pdata[i], found);
+
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    for (guint i = 0; i < found->len; i++) {
+        struct tab *tab = NULL;
+        if (!g_hash_table_contains(tabs->known, found->pdata[i]))
+            ct_error_destroy(tab_create(found->pdata[i], &tab)); // It may be whole next time.
+        if (tab) {
+            g_hash_table_add(tabs->known, g_strdup(found->pdata[i]));
+            g_ptr_array_add(fresh, tab);
+        }
+    }
+    if (fresh->len == 0)
+        return;
+    g_ptr_array_sort(fresh, compare_starts);
+    if (tabs->list->len == 0)
+        tabs->current = most_wanted(fresh);
+    g_ptr_array_extend(tabs->list, fresh, NULL, NULL);
+    drop_surplus(tabs);
+}

@@ -1,0 +1,86 @@
+// calltick top: live tables of running programs. It only reads their traces, so they never notice.
+#include "command.h"
+#include "top/terminal.h"
+#include "top/window.h"
+#include "view/function_columns.h"
+
+#define USUAL_COLUMNS "self%,self,total%,total,calls,total-avg,function,location"
+
+// Reading a huge trace must not take a core from the program.
+enum {
+    REST_PER_WORK = 4
+};
+static const double SHORTEST_DELAY = 0.05, LONGEST_DELAY = 3600; // Seconds.
+
+static void window_deinit(struct window *window)
+{
+    tabs_deinit(&window->tabs);
+    g_clear_pointer(&window->choices.columns, g_ptr_array_unref);
+    g_string_free(window->choices.search, TRUE);
+    g_string_free(window->file_name, TRUE);
+    bookmark_set(&window->choices.subject, NULL);
+    bookmark_set(&window->followed, NULL);
+    g_free(window->message);
+}
+
+static struct ct_error *choose_from_options(struct reading *reading, struct choices *choices)
+{
+    if (reading->format != TABLE_TEXT || reading->limit)
+        return ct_fail(CT_FAULT_USAGE, "top takes no --format or --limit; its key s saves a table");
+    struct column_set set = function_columns;
+    set.usual[TABLE_TEXT] = USUAL_COLUMNS;
+    SCOPED(table) *table = NULL;
+    struct ct_error *error = reading_table(reading, &set, "self", &table, &choices->order);
+    if (!error)
+        choices->columns = g_ptr_array_ref(table->columns);
+    return error;
+}
+
+static void run(struct window *window, gint64 delay_us)
+{
+    gint64 due_us = 0;
+    while (!window->is_done) {
+        gint64 start_us = g_get_monotonic_time();
+        bool is_due = start_us >= due_us;
+        if (is_due)
+            tabs_scan(&window->tabs);
+        struct tab *tab = tabs_current(&window->tabs);
+        if (tab && (window->needs_reading || (is_due && (!window->is_frozen || !tab->profile))))
+            tab_read(tab, window->reading);
+        if (is_due || window->needs_reading)
+            due_us =
+                start_us + MAX(delay_us, (g_get_monotonic_time() - start_us) * (REST_PER_WORK + 1));
+        window->needs_reading = false;
+
+        struct page page;
+        page_init(&page, tab, &window->choices);
+        window_draw(window, &page);
+        gint64 rest_us = MAX(due_us - g_get_monotonic_time(), 0);
+        window_press(window, &page, terminal_wait((int)(rest_us / 1000 + 1)));
+        page_deinit(&page);
+    }
+}
+
+struct ct_error *top_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
+{
+    double delay = 1;
+    const struct poptOption options[] = {
+        { "delay", 'd', POPT_ARG_DOUBLE, &delay, 0, "time between readings (default: 1)",
+          "SECONDS" },
+        POPT_TABLEEND,
+    };
+    g_auto(reading_t) reading = { 0 };
+    __attribute__((cleanup(window_deinit))) struct window window = {
+        .reading = &reading, .choices.search = g_string_new(NULL), .file_name = g_string_new(NULL)
+    };
+    struct ct_error *error = reading_parse(&reading, argc, argv, options);
+    if (!error && !(delay >= SHORTEST_DELAY && delay <= LONGEST_DELAY))
+        error = ct_fail(CT_FAULT_USAGE, "--delay: give from %g to %g seconds", SHORTEST_DELAY,
+                        LONGEST_DELAY);
+    if (error || (error = choose_from_options(&reading, &window.choices)) ||
+        (error = tabs_init(&window.tabs, reading.traces)) || (error = terminal_open()))
+        return error;
+    run(&window, (gint64)(delay * G_USEC_PER_SEC));
+    terminal_close();
+    return NULL;
+}

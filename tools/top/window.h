@@ -1,0 +1,47 @@
+// The state of `top`, which keys change and frames show.
+#ifndef CT_TOP_WINDOW_H
+#define CT_TOP_WINDOW_H
+
+#include "top/page.h"
+#include "top/tabs.h"
+
+enum prompt {
+    PROMPT_NONE,
+    PROMPT_SEARCH,
+    PROMPT_SAVE,
+    PROMPT_REPLACE,
+};
+
+struct window {
+    const struct reading *reading;
+    struct tabs tabs;
+    struct choices choices;
+
+    guint cursor;
+    guint first_row;
+    struct bookmark followed; // The cursor stays with this function as rows change places.
+
+    enum prompt prompt;
+    GString *file_name;
+    char *message; // Shown until the next key, or NULL.
+
+    bool is_frozen;
+    bool needs_reading; // The tab or its thread has changed.
+    bool is_done;
+};
+
+/** Lines that are not the table's rows. */
+enum {
+    WINDOW_FRAME_LINES = 5
+};
+
+/** Also settles `cursor` and `first_row` for this page. */
+void window_draw(struct window *window, const struct page *page);
+
+/** `page` is the one that was drawn last. */
+void window_press(struct window *window, const struct page *page, gunichar key);
+
+/** What the figures are of, in a line. The caller frees it with g_free. */
+char *window_describe(const struct window *window, const struct page *page);
+
+#endif

@@ -1,0 +1,10 @@
+// The warning above a report whose program spent much of its run in hooks.
+#ifndef CT_VIEW_DISTORTION_H
+#define CT_VIEW_DISTORTION_H
+
+#include "view/reading.h"
+
+/** Ends with a blank line, if it prints anything. */
+void distortion_warn(const struct reading *reading);
+
+#endif
