@@ -40,7 +40,7 @@ static void draw_tabs(const struct tabs *tabs)
     }
 }
 
-char *window_describe(const struct window *window, const struct page *page)
+char *window_describe(const struct window *window, const struct top_page *page)
 {
     const struct tab *tab = tabs_current(&window->tabs);
     const struct ct_profile *profile = page->table.profile;
@@ -78,11 +78,11 @@ static void draw_notice(const struct window *window, const struct tab *tab)
                                              : "Waiting for the next reading.");
 }
 
-static void settle_cursor(struct window *window, const struct page *page, guint room)
+static void settle_cursor(struct window *window, const struct top_page *page, guint room)
 {
     guint count = page->table.rows->len;
     for (guint i = 0; page->kind == PAGE_FUNCTIONS && window->followed.name && i < count; i++)
-        if (bookmark_is_at(&window->followed, page_function(page, i)))
+        if (bookmark_is_at(&window->followed, top_page_function(page, i)))
             window->cursor = i;
     window->cursor = MIN(window->cursor, MAX(count, 1) - 1);
     guint lowest = window->cursor + 1 - MIN(room, window->cursor + 1);
@@ -99,7 +99,7 @@ static void mark_title(const char *titles, const char *name)
 }
 
 /** Lays out only the rows in sight, so a frame costs the same however many there are. */
-static void draw_table(struct window *window, const struct page *page)
+static void draw_table(struct window *window, const struct top_page *page)
 {
     guint room = (guint)MAX(terminal_height() - WINDOW_FRAME_LINES, 1);
     settle_cursor(window, page, room);
@@ -159,7 +159,7 @@ static void draw_footer(const struct window *window)
                  prompt ? prompt : hints[window->choices.kind]);
 }
 
-void window_draw(struct window *window, const struct page *page)
+void window_draw(struct window *window, const struct top_page *page)
 {
     const struct tab *tab = tabs_current(&window->tabs);
     terminal_clear();

@@ -23,14 +23,14 @@ static void open_page(struct window *window, enum page_kind kind)
     window->cursor = window->first_row = 0;
 }
 
-static void move_cursor(struct window *window, const struct page *page, int64_t steps)
+static void move_cursor(struct window *window, const struct top_page *page, int64_t steps)
 {
     int64_t last = (int64_t)MAX(page->table.rows->len, 1) - 1;
     window->cursor = (guint)CLAMP((int64_t)window->cursor + steps, 0, last);
     // On the first row it stays with whatever is hottest.
     if (page->kind == PAGE_FUNCTIONS)
         bookmark_set(&window->followed,
-                     window->cursor ? page_function(page, window->cursor) : NULL);
+                     window->cursor ? top_page_function(page, window->cursor) : NULL);
 }
 
 static void switch_tab(struct window *window, guint position)
@@ -41,7 +41,7 @@ static void switch_tab(struct window *window, guint position)
     go_to_top(window);
 }
 
-static void sort_by_neighbour(struct window *window, const struct page *page, int step)
+static void sort_by_neighbour(struct window *window, const struct top_page *page, int step)
 {
     GPtrArray *columns = page->table.columns;
     if (page->kind != PAGE_FUNCTIONS || !columns->len)
@@ -71,10 +71,10 @@ static void pick_thread(struct window *window, const struct ct_thread *thread)
     window->needs_reading = true;
 }
 
-static void enter(struct window *window, const struct page *page)
+static void enter(struct window *window, const struct top_page *page)
 {
-    const struct entry *entry = page_entry(page, window->cursor);
-    const struct ct_function *function = page_function(page, window->cursor);
+    const struct entry *entry = top_page_entry(page, window->cursor);
+    const struct ct_function *function = top_page_function(page, window->cursor);
     if (entry && page->kind == PAGE_COLUMNS) {
         toggle_column(window->choices.columns, entry->column);
     } else if (entry && page->kind == PAGE_THREADS) {
@@ -89,7 +89,7 @@ static void enter(struct window *window, const struct page *page)
 
 struct saving {
     const struct window *window;
-    const struct page *page;
+    const struct top_page *page;
 };
 
 static struct ct_error *write_page(FILE *out, void *context)
@@ -111,7 +111,7 @@ static struct ct_error *write_page(FILE *out, void *context)
     return NULL;
 }
 
-static void save(struct window *window, const struct page *page)
+static void save(struct window *window, const struct top_page *page)
 {
     const char *name = window->file_name->str;
     struct ct_error *error = output_is_stdout(name) || !page->table.rows->len
@@ -132,7 +132,7 @@ static void edit(GString *text, gunichar key)
         g_string_append_unichar(text, key);
 }
 
-static void answer(struct window *window, const struct page *page, gunichar key)
+static void answer(struct window *window, const struct top_page *page, gunichar key)
 {
     enum prompt prompt = window->prompt;
     if (key == PRESS_ENTER || key == PRESS_ESCAPE || prompt == PROMPT_REPLACE)
@@ -154,7 +154,7 @@ static void answer(struct window *window, const struct page *page, gunichar key)
 }
 
 /** False if the key is none that moves. */
-static bool navigate(struct window *window, const struct page *page, gunichar key)
+static bool navigate(struct window *window, const struct top_page *page, gunichar key)
 {
     int screenful = MAX(terminal_height() - WINDOW_FRAME_LINES, 1);
     const struct {
@@ -179,7 +179,7 @@ static bool navigate(struct window *window, const struct page *page, gunichar ke
     return false;
 }
 
-static void act_on_tab(struct window *window, const struct page *page, gunichar key)
+static void act_on_tab(struct window *window, const struct top_page *page, gunichar key)
 {
     struct tabs *tabs = &window->tabs;
     guint count = tabs->list->len;
@@ -199,7 +199,7 @@ static void act_on_tab(struct window *window, const struct page *page, gunichar 
     }
 }
 
-static void act(struct window *window, const struct page *page, gunichar key)
+static void act(struct window *window, const struct top_page *page, gunichar key)
 {
     struct choices *choices = &window->choices;
     switch (key) {
@@ -254,7 +254,7 @@ static void act(struct window *window, const struct page *page, gunichar key)
     }
 }
 
-void window_press(struct window *window, const struct page *page, gunichar key)
+void window_press(struct window *window, const struct top_page *page, gunichar key)
 {
     if (key == PRESS_NOTHING)
         return;

@@ -112,7 +112,8 @@ static int compare_times(const void *left, const void *right)
     return (a->calls < b->calls) - (a->calls > b->calls);
 }
 
-static void add_neighbours(struct page *page, const struct ct_function *subject, bool are_callers)
+static void add_neighbours(struct top_page *page, const struct ct_function *subject,
+                           bool are_callers)
 {
     g_autoptr(GArray) neighbours = g_array_new(FALSE, FALSE, sizeof(struct entry));
     const GArray *edges = page->table.profile->edges;
@@ -129,7 +130,7 @@ static void add_neighbours(struct page *page, const struct ct_function *subject,
     g_array_append_vals(page->entries, neighbours->data, neighbours->len);
 }
 
-static void list_relations(struct page *page, const struct bookmark *subject)
+static void list_relations(struct top_page *page, const struct bookmark *subject)
 {
     const GPtrArray *functions = page->table.profile->functions;
     for (guint i = 0; i < functions->len; i++) {
@@ -147,7 +148,7 @@ static void list_relations(struct page *page, const struct bookmark *subject)
 }
 
 /** In the order of their starts, so that no row moves under the cursor. */
-static void list_threads(struct page *page)
+static void list_threads(struct top_page *page)
 {
     const struct ct_profile *profile = page->table.profile;
     struct entry all = { .label = "(all)", .time.ns = profile->total_ns, .calls = profile->calls };
@@ -163,7 +164,7 @@ static void list_threads(struct page *page)
     }
 }
 
-static void list_columns(struct page *page, const struct choices *choices)
+static void list_columns(struct top_page *page, const struct choices *choices)
 {
     for (const struct column *column = function_columns.columns; column->name; column++) {
         bool is_shown = g_ptr_array_find(choices->columns, column, NULL);
@@ -181,14 +182,14 @@ static const struct ct_profile *figures_of(const struct tab *tab, const struct c
     return tab ? tab->profile : NULL;
 }
 
-void page_init(struct page *page, const struct tab *tab, const struct choices *choices)
+void top_page_init(struct top_page *page, const struct tab *tab, const struct choices *choices)
 {
     static const struct column *const columns_of[] = { [PAGE_RELATIONS] = relation_columns,
                                                        [PAGE_THREADS] = thread_picker_columns,
                                                        [PAGE_COLUMNS] = column_picker_columns,
                                                        [PAGE_HELP] = help_columns };
     const struct ct_profile *profile = figures_of(tab, choices);
-    *page = (struct page){
+    *page = (struct top_page){
         .kind = choices->kind,
         .table = { .profile = profile, .columns = g_ptr_array_new(), .rows = g_ptr_array_new() },
         .entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),
@@ -210,22 +211,22 @@ void page_init(struct page *page, const struct tab *tab, const struct choices *c
         g_ptr_array_add(page->table.rows, &g_array_index(page->entries, struct entry, i));
 }
 
-void page_deinit(struct page *page)
+void top_page_deinit(struct top_page *page)
 {
     g_ptr_array_unref(page->table.columns);
     g_ptr_array_unref(page->table.rows);
     g_array_unref(page->entries);
 }
 
-const struct entry *page_entry(const struct page *page, guint row)
+const struct entry *top_page_entry(const struct top_page *page, guint row)
 {
     return row < page->entries->len ? &g_array_index(page->entries, struct entry, row) : NULL;
 }
 
-const struct ct_function *page_function(const struct page *page, guint row)
+const struct ct_function *top_page_function(const struct top_page *page, guint row)
 {
     if (row >= page->table.rows->len)
         return NULL;
     return page->kind == PAGE_FUNCTIONS ? page->table.rows->pdata[row]
-                                        : page_entry(page, row)->function;
+                                        : top_page_entry(page, row)->function;
 }

@@ -42,17 +42,17 @@ struct entry {
     uint64_t calls;
 };
 
-struct page {
+struct top_page {
     enum page_kind kind;
     struct table table; // Its `profile` is NULL while there are no figures.
     GArray *entries;
 };
 
 /** `tab` may be NULL. The page is good until the tab is read again. */
-void page_init(struct page *page, const struct tab *tab, const struct choices *choices);
-void page_deinit(struct page *page);
+void top_page_init(struct top_page *page, const struct tab *tab, const struct choices *choices);
+void top_page_deinit(struct top_page *page);
 
-const struct entry *page_entry(const struct page *page, guint row);          // Or NULL.
-const struct ct_function *page_function(const struct page *page, guint row); // Or NULL.
+const struct entry *top_page_entry(const struct top_page *page, guint row);          // Or NULL.
+const struct ct_function *top_page_function(const struct top_page *page, guint row); // Or NULL.
 
 #endif

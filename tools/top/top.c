@@ -52,12 +52,12 @@ static void run(struct window *window, gint64 delay_us)
                 start_us + MAX(delay_us, (g_get_monotonic_time() - start_us) * (REST_PER_WORK + 1));
         window->needs_reading = false;
 
-        struct page page;
-        page_init(&page, tab, &window->choices);
+        struct top_page page;
+        top_page_init(&page, tab, &window->choices);
         window_draw(window, &page);
         gint64 rest_us = MAX(due_us - g_get_monotonic_time(), 0);
         window_press(window, &page, terminal_wait((int)(rest_us / 1000 + 1)));
-        page_deinit(&page);
+        top_page_deinit(&page);
     }
 }
 

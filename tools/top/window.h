@@ -36,12 +36,12 @@ enum {
 };
 
 /** Also settles `cursor` and `first_row` for this page. */
-void window_draw(struct window *window, const struct page *page);
+void window_draw(struct window *window, const struct top_page *page);
 
 /** `page` is the one that was drawn last. */
-void window_press(struct window *window, const struct page *page, gunichar key);
+void window_press(struct window *window, const struct top_page *page, gunichar key);
 
 /** What the figures are of, in a line. The caller frees it with g_free. */
-char *window_describe(const struct window *window, const struct page *page);
+char *window_describe(const struct window *window, const struct top_page *page);
 
 #endif
