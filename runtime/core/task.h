@@ -115,8 +115,6 @@ struct ct_task {
     uintptr_t parked_in; // The place of the suspended coroutine that keeps this task, or 0.
     struct ct_frozen {
         uint64_t since;
-        struct ct_place place;
-        bool is_fresh; // `place` is from this look.
         uint32_t current;
         uint32_t owner;
     } frozen;
