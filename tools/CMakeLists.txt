@@ -26,8 +26,10 @@ add_executable(calltick
     record.c
     record_hooks.c
     record_output.c
+    replay.c
     report.c
     seal.c
+    slowest.c
     symbolize.c
     top/discovery.c
     top/draw.c
@@ -54,6 +56,7 @@ add_executable(calltick
     view/table.c
     view/table_data.c
     view/table_text.c
+    view/timeline_options.c
     view/tree_rows.c
     view/units.c
 )

@@ -29,6 +29,8 @@ command_run top_run;
 command_run diff_run;
 command_run lines_run;
 command_run annotate_run;
+command_run slowest_run;
+command_run replay_run;
 command_run info_run;
 command_run html_run;
 command_run export_run;

@@ -239,7 +239,7 @@ static struct ct_error *write_edges(const struct reading *reading, const GPtrArr
 
 struct ct_error *graph_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
 {
-    g_auto(reading_t) reading = { 0 };
+    g_auto(reading_t) reading = { .window_use = WINDOW_OF_PROFILE };
     struct ct_error *error = reading_parse(&reading, argc, argv, NULL);
     if (error)
         return error;

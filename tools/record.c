@@ -1,5 +1,6 @@
 // calltick record: runs a program, then completes and seals its traces.
 #include "command.h"
+#include "core/quantity.h"
 #include "install_path.h"
 #include "options.h"
 #include "profile/seal.h"
@@ -127,9 +128,39 @@ static void explain_absence(const char *program, const struct program_hooks *hoo
                      program, hooks->is_elf ? "it has" : "what it ran has");
 }
 
+/** popt would take the program's name for the size after a bare --timeline. */
+static struct ct_error *parse_options(int argc, const char **argv, const struct poptOption *options,
+                                      GStrv *command)
+{
+    g_autofree const char **words = g_new0(const char *, (size_t)argc + 1);
+    for (int i = 0; i < argc; i++)
+        words[i] = strcmp(argv[i], "--timeline") == 0 ? "--timeline=all" : argv[i];
+    g_auto(GStrv) operands = NULL;
+    struct ct_error *error = options_parse_leading(argc, words, options, &operands);
+    if (!error)
+        *command = g_strdupv((char **)argv + argc - g_strv_length(operands));
+    return error;
+}
+
+static struct ct_error *ask_for_timeline(const char *size, const char *least, GStrv *environment)
+{
+    uint64_t value;
+    if (size && strcmp(size, "all") != 0 && !ct_timeline_size_parse(size, &value))
+        return ct_fail(CT_FAULT_USAGE, "--timeline: '%s' is not all or " CT_TIMELINE_SIZE_FORM,
+                       size);
+    if (least && !ct_duration_parse(least, &value))
+        return ct_fail(CT_FAULT_USAGE, "--min: '%s' is not " CT_DURATION_FORM, least);
+    if (size || least)
+        *environment =
+            g_environ_setenv(*environment, "CALLTICK_TIMELINE", size ? size : "all", size != NULL);
+    if (least)
+        *environment = g_environ_setenv(*environment, "CALLTICK_TIMELINE_MIN", least, TRUE);
+    return NULL;
+}
+
 struct ct_error *record_run(int argc, const char **argv, int *status)
 {
-    g_autofree char *wanted = NULL;
+    g_autofree char *wanted = NULL, *timeline = NULL, *least = NULL;
     int is_exact = 0, wants_lines = 0;
     const struct poptOption options[] = {
         { "output", 'o', POPT_ARG_STRING, (void *)&wanted, 0,
@@ -137,16 +168,22 @@ struct ct_error *record_run(int argc, const char **argv, int *status)
         { "exact", 0, POPT_ARG_NONE, &is_exact, 0, "time every call, at a higher cost", NULL },
         { "lines", 0, POPT_ARG_NONE, &wants_lines, 0,
           "sample source lines and libraries, even with no flag", NULL },
+        { "timeline", 0, POPT_ARG_STRING | POPT_ARGFLAG_OPTIONAL, (void *)&timeline, 0,
+          "keep every call in order, or each thread's latest SIZE, such as 64M", "SIZE" },
+        { "min", 0, POPT_ARG_STRING, (void *)&least, 0,
+          "keep a timeline of the calls this long, such as 10us", "DURATION" },
         POPT_TABLEEND,
     };
     g_auto(GStrv) command = NULL;
-    struct ct_error *error = options_parse_leading(argc, argv, options, &command);
+    struct ct_error *error = parse_options(argc, argv, options, &command);
     if (error)
         return error;
     if (!command[0])
         return ct_fail(CT_FAULT_USAGE, "name a program: calltick record -- PROGRAM ARGUMENTS");
 
     g_auto(GStrv) environment = g_get_environ();
+    if ((error = ask_for_timeline(timeline, least, &environment)))
+        return error;
     g_autofree char *program = g_find_program_in_path(command[0]);
     struct program_hooks hooks = program ? program_hooks_of(program) : (struct program_hooks){ 0 };
     if (wants_lines && g_strcmp0(g_getenv("CALLTICK_LINES"), "timer") != 0)

@@ -4,6 +4,7 @@
 #include "view/function_columns.h"
 #include "view/hints.h"
 #include "view/summary.h"
+#include "view/timeline_options.h"
 
 enum {
     SCREENFUL = 20
@@ -61,14 +62,38 @@ static struct ct_error *print_text(struct reading *reading, const struct table *
     return NULL;
 }
 
+/** Reading a timeline takes long, so it is done only for a column that needs it. */
+static struct ct_error *add_percentiles(struct reading *reading, struct table *table,
+                                        const struct table_order *order, bool adds_columns)
+{
+    struct ct_error *error =
+        adds_columns ? table_pick(table, &function_columns, "+median,+p99") : NULL;
+    if (error)
+        return error;
+    bool is_needed = column_needs_timeline(order->column);
+    for (guint i = 0; i < table->columns->len; i++)
+        is_needed |= column_needs_timeline(table->columns->pdata[i]);
+    if (!is_needed)
+        return NULL;
+    timeline_warn(reading);
+    return ct_timeline_measure_percentiles(reading->profile);
+}
+
 struct ct_error *report_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
 {
-    g_auto(reading_t) reading = { 0 };
+    g_auto(reading_t) reading = { .window_use = WINDOW_OF_PROFILE };
     SCOPED(table) *table = NULL;
     struct table_order order;
-    struct ct_error *error = reading_parse(&reading, argc, argv, NULL);
+    int has_percentiles = 0;
+    const struct poptOption own[] = {
+        { "percentiles", 0, POPT_ARG_NONE, &has_percentiles, 0,
+          "with a timeline: add the median and the 99th percentile", NULL },
+        POPT_TABLEEND,
+    };
+    struct ct_error *error = reading_parse(&reading, argc, argv, own);
     if (error || (error = reading_load(&reading)) ||
-        (error = reading_table(&reading, &function_columns, "self", &table, &order)))
+        (error = reading_table(&reading, &function_columns, "self", &table, &order)) ||
+        (error = add_percentiles(&reading, table, &order, has_percentiles)))
         return error;
 
     g_ptr_array_extend(table->rows, reading.profile->functions, NULL, NULL);

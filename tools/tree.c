@@ -81,7 +81,7 @@ struct ct_error *tree_run(int argc, const char **argv, G_GNUC_UNUSED int *status
         { "depth", 0, POPT_ARG_INT, &depth, 0, "show N levels", "N" },
         POPT_TABLEEND,
     };
-    g_auto(reading_t) reading = { 0 };
+    g_auto(reading_t) reading = { .window_use = WINDOW_OF_PROFILE };
     struct ct_error *error = reading_parse(&reading, argc, argv, options);
     if (error)
         return error;

@@ -1,4 +1,5 @@
 // The functions behind calltick.h.
+#include "core/slow_calls.h"
 #include "core/task.h"
 
 #define CALLTICK_ENABLED 1
@@ -41,6 +42,15 @@ CT_PUBLIC void calltick_name_thread(const char *name)
     task->named = true;
     ct_task_set_name(task, name);
     ct_port_unlock();
+}
+
+CT_PUBLIC void calltick_tag(uint64_t number)
+{
+    struct ct_task *task = ct_task_claim();
+    if (!task)
+        return;
+    ct_tag_set(task, number);
+    ct_task_unclaim(task);
 }
 
 CT_PUBLIC void calltick_save(void)

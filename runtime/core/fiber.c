@@ -91,6 +91,7 @@ static struct ct_fiber *obtain_fiber(void)
 
 static void swap_stacks(struct ct_task *task, struct ct_fiber *fiber)
 {
+    ct_timeline_set_aside(task);
     struct ct_stack outgoing = task->stack;
     task->stack = fiber->stack;
     fiber->stack = outgoing;
@@ -102,6 +103,7 @@ static void settle_stack(struct ct_task *task, const struct ct_task *bound_to)
     struct ct_stack *stack = &task->stack;
     if (bound_to == task && !task->paused) {
         ct_timing_set_owner(task, stack->owner);
+        ct_timeline_restate(task);
         return;
     }
     for (struct ct_frame *frame = stack->top; frame > stack->base; frame--)
@@ -131,6 +133,7 @@ CT_LOCAL struct ct_suspension ct_fiber_suspend(uintptr_t place)
         else if (!stays_bound)
             ct_stack_unbind(task);
         swap_stacks(task, fiber);
+        task->stack.tag.is_set = false;
         settle_stack(task, NULL);
 
         fiber->bound_to = stays_bound ? task : NULL;

@@ -96,8 +96,10 @@ enum ct_chunk_kind {
     CT_CHUNK_NODES,   // Room for `count` ct_format_node of tree `id`, numbered from `first`.
     CT_CHUNK_SAMPLES, // Room for `count` ct_format_sample.
     CT_CHUNK_CACHE,   // `count` ct_format_entry of tree `id`.
-    CT_CHUNK_REGION = 16, // One ct_format_region, then its name and its file, each ended by NUL.
-    CT_CHUNK_SPOTS = 24,  // Room for `count` ct_format_spot, numbered from `first`.
+    CT_CHUNK_REGION = 16,   // One ct_format_region, then its name and its file, each ended by NUL.
+    CT_CHUNK_SPOTS = 24,    // Room for `count` ct_format_spot, numbered from `first`.
+    CT_CHUNK_TIMELINE = 40, // One ct_format_block, then its events: see format_timeline.h.
+    CT_CHUNK_SLOWEST,       // Room for `count` ct_format_slowest.
     CT_CHUNK_FIRST_HOST_KIND = 128, // Kinds from here on are added by the calltick command.
 };
 
@@ -237,7 +239,9 @@ struct ct_format_node {
     // active. In any other: of the pathless calls made from it. While such a call is open, bit 0
     // is set and the tree's `pathless_clock` is still to be added.
     int64_t pathless;
-    uint64_t reserved;
+    uint16_t sibling; // Tells it from its parent's other children, in a timeline.
+    uint16_t private_children;
+    uint32_t private_slowest;
 
     uint64_t counted[CT_NODE_LANES]; // More calls. A cache entry may have counted further.
     union {

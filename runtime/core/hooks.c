@@ -44,16 +44,24 @@ CT_INLINE uint32_t bind_from_entry(struct ct_frame *frame, const ct_entry *entry
     return (uint32_t)(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? both >> 32 : both);
 }
 
-CT_INLINE void start_timing(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+/** Returns the lap, of which the timeline has not been told. */
+CT_INLINE int64_t start_timing(struct ct_task *task, struct ct_frame *frame, ct_node *node)
 {
     CT_POKE(task->tree->current, frame->id | CT_MARKS);
     __builtin_prefetch(&node->calls, 1); // It arrives while the clock is read.
-    ct_timing_advance(task, task->timed_outside);
+    int64_t lap = ct_timing_charge(task, task->timed_outside);
     frame->function = frame->key;
     frame->key = CT_FRAME_TIMED;
     node->calls++;
     node->timed_calls++;
     ct_timing_open(task, frame, node);
+    return lap;
+}
+
+CT_INLINE void log_entry(struct ct_task *task, const ct_node *node, int64_t lap)
+{
+    ct_timeline_pass(task, lap, lap - task->timed_outside);
+    ct_timeline_enter(task, node);
 }
 
 /** Records any call of `node` in `frame`, which is filled and lies just above the top. */
@@ -64,7 +72,7 @@ CT_APART void open_call(struct ct_task *task, struct ct_frame *frame, ct_node *n
     if (pathless ? ct_process->ticking : ct_node_is_counted(node))
         node->calls++;
     else
-        start_timing(task, frame, node);
+        log_entry(task, node, start_timing(task, frame, node));
     if (pathless)
         ct_pathless_open(task, frame, node);
     push(task, task->tree, frame, node->id);
@@ -168,12 +176,31 @@ CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task)
     open_call(task, frame, node);
 }
 
+CT_APART void enter_logged_slowly(struct ct_task *task, struct ct_frame *frame, int64_t lap)
+{
+    log_entry(task, task->stack.owner, lap);
+    push(task, task->tree, frame, frame->id);
+}
+
+CT_APART void enter_logged(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+{
+    int64_t lap = start_timing(task, frame, node);
+    if (ct_timeline_try_entry(task, node, lap))
+        push(task, task->tree, frame, frame->id);
+    else
+        enter_logged_slowly(task, frame, lap);
+}
+
 CT_APART void enter_timed(CT_CALL_PARAMETERS, struct ct_task *task, const ct_entry *entry)
 {
     struct ct_frame *frame = fill_frame(task->stack.top + 1, CT_CALL_ARGUMENTS);
     uint32_t id = bind_from_entry(frame, entry);
     if (CT_UNLIKELY(CT_TICKS_NEED_A_CALL)) {
         open_call(task, frame, entry->private_node);
+        return;
+    }
+    if (CT_UNLIKELY(ct_timeline_is_on(task))) {
+        enter_logged(task, frame, entry->private_node);
         return;
     }
     start_timing(task, frame, entry->private_node);
@@ -286,6 +313,33 @@ CT_APART void leave_remarkable(struct ct_task *task)
     ct_tree_publish(task->tree, task->stack.top->id);
 }
 
+CT_INLINE void finish_timing(struct ct_task *task, struct ct_frame *top)
+{
+    if (!ct_timing_is_unremarkable(task, top)) {
+        leave_remarkable(task);
+        return;
+    }
+    task->stack.top = top - 1;
+    ct_timing_set_owner(task, top->outer_owner);
+    ct_tree_publish(task->tree, top[-1].id);
+}
+
+CT_APART void leave_logged_slowly(struct ct_task *task, int64_t lap)
+{
+    ct_timeline_pass(task, lap, lap - task->timed_inside);
+    ct_timeline_leave(task);
+    finish_timing(task, task->stack.top);
+}
+
+CT_APART void leave_logged(struct ct_task *task, struct ct_frame *top)
+{
+    int64_t lap = ct_timing_charge(task, task->timed_inside);
+    if (ct_timeline_try_exit(task, lap))
+        finish_timing(task, top);
+    else
+        leave_logged_slowly(task, lap);
+}
+
 CT_APART void leave_timed(uintptr_t function, uintptr_t sp, struct ct_task *task)
 {
     struct ct_frame *top = task->stack.top;
@@ -295,14 +349,12 @@ CT_APART void leave_timed(uintptr_t function, uintptr_t sp, struct ct_task *task
         return;
     }
     CT_POKE(task->tree->current, top->id | CT_MARKS);
-    ct_timing_advance(task, task->timed_inside);
-    if (!ct_timing_is_unremarkable(task, top)) {
-        leave_remarkable(task);
+    if (CT_UNLIKELY(ct_timeline_is_on(task))) {
+        leave_logged(task, top);
         return;
     }
-    task->stack.top = top - 1;
-    ct_timing_set_owner(task, top->outer_owner);
-    ct_tree_publish(task->tree, top[-1].id);
+    ct_timing_charge(task, task->timed_inside);
+    finish_timing(task, top);
 }
 
 CT_INLINE void leave(uintptr_t function, uintptr_t sp, struct ct_task *task,

@@ -51,6 +51,8 @@ static void repair(struct ct_task *task)
     while (frame > task->stack.base && !(ct_frame_flags(frame) & CT_FRAME_TIMED))
         frame--;
     ct_timing_set_owner(task, ct_task_node(task, frame->id));
+    if (ct_task_is_busy(task))
+        ct_timeline_restate(task);
 }
 
 CT_LOCAL void ct_nesting_abandon_hook(struct ct_task *task)
@@ -114,4 +116,5 @@ CT_LOCAL void ct_nesting_end(struct ct_task *inner)
     uint64_t began = inner->interrupted_at;
     inner->interrupted_at = 0;
     inner->host->tree->stolen += ct_port_ticks() - began;
+    ct_timeline_slow_down(inner->host);
 }

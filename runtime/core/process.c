@@ -2,7 +2,7 @@
 #include "core/task.h"
 
 enum {
-    TINY_CALLS_PER_SECOND = 500000
+    TINY_CALLS_PER_SECOND = 1000000000 / CT_TINY_CALL_NS
 };
 
 CT_LOCAL bool ct_process_begin(uint64_t start_ticks, const char *command, size_t command_bytes)
@@ -49,6 +49,8 @@ CT_LOCAL void ct_process_disown(void)
     process->tasks = process->spare_tasks = NULL;
     process->tree_count = process->node_count = process->retired_node_count = 0;
     process->module_count = 0;
+    process->timeline.size_bytes = process->slowest.left = 0;
+    process->timeline.is_full = false;
     process->ticker.sightings = NULL;
     process->ticker.mover_count = 0;
     process->ticker.capacity = process->ticker.count = process->ticker.samples_left = 0;
@@ -65,6 +67,12 @@ CT_LOCAL void ct_process_set_rate(uint64_t ticks_per_second)
     if (!ct_process->tiny)
         ct_process->tiny =
             (int64_t)((ticks_per_second << CT_FINE_BITS) / TINY_CALLS_PER_SECOND) + 1;
+
+    // In two parts, so that neither a slow clock nor a long duration is lost.
+    uint64_t least_ns = ct_process->settings.timeline.least_ns;
+    uint64_t fine_per_ms = (ticks_per_second << CT_FINE_BITS) / 1000;
+    ct_process->timeline.least =
+        (int64_t)(least_ns / 1000000 * fine_per_ms + least_ns % 1000000 * fine_per_ms / 1000000);
 }
 
 CT_LOCAL void ct_process_trouble(enum ct_trouble trouble, const char *message)

@@ -2,6 +2,7 @@
 #ifndef CT_PROCESS_H
 #define CT_PROCESS_H
 
+#include "core/format_timeline.h"
 #include "core/port.h"
 
 struct ct_fiber;
@@ -10,10 +11,18 @@ struct ct_region_table;
 struct ct_mover;
 struct ct_sighting;
 
+struct ct_timeline_settings {
+    uint64_t ring_bytes; // For each thread. 0: there is no timeline.
+    uint64_t cap_bytes;  // For all of them.
+    uint64_t least_ns;
+    bool is_cap_stated;
+};
+
 struct ct_settings {
     enum ct_timing timing;
     uint32_t path_budget;
     bool paused; // Until a thread resumes without having paused.
+    struct ct_timeline_settings timeline;
 };
 
 /** The part of the trace's newest extent that no chunk has yet. */
@@ -24,7 +33,8 @@ struct ct_image {
 };
 
 enum {
-    CT_HEAP_CLASSES = 10
+    CT_HEAP_CLASSES = 10,
+    CT_TINY_CALL_NS = 2000,
 };
 
 struct ct_heap {
@@ -76,6 +86,15 @@ struct ct_process {
     uint32_t fiber_count;
     uint32_t fibers_at_next_sweep;
     struct ct_ticker ticker;
+    struct {
+        uint64_t size_bytes;
+        int64_t least; // The settings' `least_ns`, in fine ticks.
+        bool is_full;  // The trace could not grow.
+    } timeline;
+    struct ct_slowest_pool {
+        struct ct_format_slowest *next;
+        uint32_t left;
+    } slowest;
     struct ct_format_tree disowned_tree;
 };
 
@@ -84,6 +103,8 @@ static struct ct_process *ct_process;
 
 /** Fills in the settings; `variable` gives an environment variable's value, or NULL. */
 CT_LOCAL void ct_settings_read(const char *(*variable)(const char *name));
+/** Lowers the timeline's cap to what the port can well afford, unless the user has stated one. */
+CT_LOCAL void ct_timeline_fit(uint64_t most_bytes);
 
 /**
  * Under the lock. Begins the trace, and fills in the parts of its header that are the same on

@@ -48,8 +48,10 @@ CT_LOCAL bool ct_stack_grow(struct ct_stack *stack)
 CT_LOCAL void ct_stack_unwind(struct ct_task *task, const struct ct_frame *survivor)
 {
     while (task->stack.top > survivor) {
+        unsigned flags = ct_frame_flags(task->stack.top);
+        if (flags & CT_FRAME_TIMED)
+            ct_timeline_leave(task);
         const struct ct_frame *frame = task->stack.top--;
-        unsigned flags = ct_frame_flags(frame);
         if (flags & CT_FRAME_PATHLESS)
             ct_pathless_close(task, frame);
         if (flags & CT_FRAME_TIMED)
@@ -72,6 +74,7 @@ CT_LOCAL void ct_frame_unbind(struct ct_frame *frame)
 CT_LOCAL void ct_stack_unbind(struct ct_task *task)
 {
     struct ct_stack *stack = &task->stack;
+    ct_timeline_set_aside(task);
     for (struct ct_frame *frame = stack->top; frame > stack->base; frame--) {
         if (ct_frame_flags(frame) & CT_FRAME_PATHLESS)
             ct_pathless_close(task, frame);
@@ -90,7 +93,7 @@ CT_LOCAL void ct_stack_bind(struct ct_task *task)
         ct_node *node =
             frame <= stack->limit ? ct_tree_child(task, frame - 1, frame->function, true) : NULL;
         if (!node)
-            return;
+            break;
         bool whole = frame->key & CT_FRAME_WAS_TIMED;
         int64_t entered = frame->entered;
         frame->key = CT_FRAME_TIMED | (whole ? 0 : CT_FRAME_PARTIAL);
@@ -100,4 +103,5 @@ CT_LOCAL void ct_stack_bind(struct ct_task *task)
         if (node->kind == CT_NODE_PATHLESS)
             ct_pathless_open(task, frame, node);
     }
+    ct_timeline_restate(task);
 }

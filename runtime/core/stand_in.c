@@ -24,6 +24,7 @@ static void thaw(struct ct_task *task)
     uint64_t lasted = ct_port_ticks() - task->frozen.since;
     for (; task; task = task->inner) {
         task->tree->stolen += lasted;
+        ct_timeline_slow_down(task);
         if (task->interrupted_at)
             task->interrupted_at += lasted;
         task->tree->owner = task->frozen.owner;

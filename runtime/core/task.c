@@ -4,7 +4,8 @@
 
 // Later threads reuse the trees of ended ones, so that a thread for each request stays bounded.
 enum {
-    THREADS_KEPT_APART = 1024
+    THREADS_KEPT_APART = 1024,
+    SLOW_TIMES_TINY_CALL = CT_SLOW_CALL_NS / CT_TINY_CALL_NS,
 };
 
 static struct ct_format_tree *add_tree(uint32_t number)
@@ -39,6 +40,8 @@ static struct ct_task *create_task(bool in_trace)
     task->timed_outside = ct_process->costs.timed_outside;
     bool may_count = in_trace && ct_process->settings.timing == CT_TIMING_AUTO;
     task->tiny = may_count ? ct_process->tiny : INT64_MIN;
+    task->slow = in_trace ? ct_process->tiny * SLOW_TIMES_TINY_CALL : INT64_MAX;
+    ct_timeline_init(task);
     if (in_trace) {
         task->next = ct_process->tasks;
         ct_cpu_fence();
@@ -54,11 +57,14 @@ static struct ct_task *start_task(struct ct_task *task, uint64_t thread_id)
     struct ct_format_tree *tree = task->tree;
     task->pauses = 0;
     task->named = false;
-    ct_task_follow_pauses(task);
+    task->stack.tag.is_set = false;
     tree->thread_id = thread_id;
     tree->thread_count++;
     tree->start_ticks = ct_port_ticks();
     tree->stamp = tree->start_ticks - tree->stolen;
+    task->timeline.wants_key = true;
+    ct_timeline_slow_down(task);
+    ct_task_follow_pauses(task);
     ct_tree_publish(tree, 0);
     ct_cpu_fence();
     tree->flags &= ~(uint32_t)CT_TREE_ENDED;
@@ -117,11 +123,11 @@ CT_LOCAL void ct_task_inherit(struct ct_task *task, struct ct_task *parents)
     task->stack.owner = task->root;
     task->pauses = parents->pauses;
     task->paused = true;
+    // The open calls have run since the fork, not only since this first hook.
+    task->tree->start_ticks = task->tree->stamp = ct_process->header->start_ticks;
     ct_task_follow_pauses(task);
     if (task->paused)
         task->tree->flags |= CT_TREE_PAUSED;
-    // The open calls have run since the fork, not only since this first hook.
-    task->tree->start_ticks = task->tree->stamp = ct_process->header->start_ticks;
     ct_tree_publish(task->tree, task->stack.top->id);
 }
 

@@ -48,6 +48,14 @@ struct ct_frame {
     };
 };
 
+/** What CALLTICK_TAG has set. Moments are on the stack's clock. */
+struct ct_tag {
+    uint64_t value;
+    int64_t set_at;
+    int64_t since; // A call that was entered earlier has seen other tags too, and so has none.
+    bool is_set;
+};
+
 /** `base` stands for whatever called the outermost profiled function. */
 struct ct_stack {
     struct ct_frame *top;
@@ -56,6 +64,7 @@ struct ct_stack {
     ct_node *owner;
     int64_t clock;       // Fine ticks of the program's time on this stack.
     size_t higher_depth; // Of the last frame that was entered above its caller's stack pointer.
+    struct ct_tag tag;
 };
 
 enum {
@@ -77,6 +86,23 @@ struct ct_cache {
     uint32_t mask; // Of byte offsets.
 };
 
+enum {
+    CT_WORDS_PER_KEY_WORD = 8 // At least, so that a deep stack does not fill the timeline.
+};
+
+struct ct_timeline {
+    struct ct_format_block *block; // The newest; NULL if there is no timeline.
+    uint32_t quick_words;          // Up to here, the hooks may write an event by themselves.
+    uint32_t room_words;
+    uint64_t stolen; // The tree's, as of the last event.
+    bool wants_key;
+    int64_t words_to_next_key;
+    uint64_t key_sequence; // Of the block in which the last whole key begins.
+    // These two change under the lock, since other threads take blocks too.
+    struct ct_format_block *oldest;
+    uint64_t size_bytes;
+};
+
 struct ct_task {
     struct ct_format_tree *tree;
     struct ct_cache cache;
@@ -85,6 +111,13 @@ struct ct_task {
     int64_t hook_time; // Fine ticks in which the ticker has seen this task busy.
     uint32_t timed_inside;
     uint32_t timed_outside;
+    int64_t slow; // Fine ticks. A call that lasts so long may be among its node's slowest.
+    struct ct_timeline timeline;
+    struct ct_slowest_list {
+        struct ct_format_slowest **records; // By a node's `private_slowest`, less 1.
+        uint32_t count;
+        uint32_t capacity;
+    } slowest;
 
     uint32_t forgettings;
     uint32_t evictions;

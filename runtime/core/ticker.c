@@ -1,5 +1,6 @@
 // What the ticker does each time it wakes: it gives the calls that read no clock their time.
 #include "core/cache.h"
+#include "core/slow_calls.h"
 
 enum {
     FIRST_SIGHTING_CAPACITY = 256,
@@ -14,6 +15,7 @@ struct ct_sighting {
     struct ct_format_sample *sample; // NULL: a free slot.
     ct_node *node;
     uint64_t calls; // The node's, when it was last seen.
+    struct ct_stalls stalls;
     bool has_slept;
 };
 
@@ -123,6 +125,8 @@ static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, u
     uint64_t lasted = ((now - task->last_seen.since) << CT_FINE_BITS) + elapsed / 2;
     if (sample->node != sample->owner && lasted > sample->longest)
         sample->longest = lasted;
+    if (sample->node != sample->owner)
+        ct_slow_call_watch(&sighting->stalls, task, node, task->last_seen.since, (int64_t)lasted);
     return false;
 }
 

@@ -1,16 +1,16 @@
 // What a timed call leaves behind: a record, and credit toward not being timed.
 #include "core/timing.h"
 #include "core/cache.h"
+#include "core/slow_calls.h"
 
-static void note_longest(const struct ct_task *task, const struct ct_frame *frame, ct_node *node,
-                         int64_t duration)
+/** In 255ths. */
+static uint8_t hooks_share(const struct ct_task *task, const struct ct_frame *frame,
+                           int64_t duration)
 {
     int64_t hooks = task->hook_time - frame->hook_time;
-    node->longest = duration;
     if (hooks <= 0)
-        node->longest_hooks = 0;
-    else
-        node->longest_hooks = hooks >= duration ? UINT8_MAX : (uint8_t)(hooks * 255 / duration);
+        return 0;
+    return hooks >= duration ? UINT8_MAX : (uint8_t)(hooks * 255 / duration);
 }
 
 // A tiny call earns one credit, and a longer one costs as many as it is times longer. So a path
@@ -38,8 +38,12 @@ CT_LOCAL void ct_timing_close(struct ct_task *task, const struct ct_frame *frame
         return;
 
     int64_t duration = task->stack.clock - frame->entered;
-    if (duration > node->longest)
-        note_longest(task, frame, node, duration);
+    if (duration > node->longest) {
+        node->longest = duration;
+        node->longest_hooks = hooks_share(task, frame, duration);
+    }
+    if (duration >= task->slow)
+        ct_slow_call_note(task, node, duration, hooks_share(task, frame, duration));
     if (duration < node->shortest)
         node->shortest = duration;
     settle_credit(task, node, duration);

@@ -5,6 +5,7 @@
 #define CT_TIMING_H
 
 #include "core/regions.h"
+#include "core/timeline.h"
 
 /** Reads the clock, and returns the fine ticks since it was last read. */
 CT_INLINE int64_t ct_timing_lap(struct ct_format_tree *tree)
@@ -16,12 +17,20 @@ CT_INLINE int64_t ct_timing_lap(struct ct_format_tree *tree)
     return (int64_t)(ticks << CT_FINE_BITS);
 }
 
-/** Charges the open interval to its owner, less `cost`, which hooks took of it. */
+/** Charges the open interval to its owner, less `cost`, which hooks took of it. Returns the lap. */
+CT_INLINE int64_t ct_timing_charge(struct ct_task *task, uint32_t cost)
+{
+    int64_t lap = ct_timing_lap(task->tree);
+    task->stack.owner->self += lap - cost;
+    task->stack.clock += lap - cost;
+    return lap;
+}
+
+/** The same, and tells the timeline. */
 CT_INLINE void ct_timing_advance(struct ct_task *task, uint32_t cost)
 {
-    int64_t elapsed = ct_timing_lap(task->tree) - cost;
-    task->stack.owner->self += elapsed;
-    task->stack.clock += elapsed;
+    int64_t lap = ct_timing_charge(task, cost);
+    ct_timeline_pass(task, lap, lap - cost);
 }
 
 /** In a marked task: the time from here to ct_timing_restart is the profiler's. */
@@ -33,7 +42,9 @@ CT_INLINE void ct_timing_stop(struct ct_task *task)
 
 CT_INLINE void ct_timing_restart(struct ct_task *task)
 {
-    task->tree->overhead += (uint64_t)ct_timing_lap(task->tree) + task->timed_outside;
+    int64_t lap = ct_timing_lap(task->tree);
+    task->tree->overhead += (uint64_t)lap + task->timed_outside;
+    ct_timeline_pass(task, lap, 0);
 }
 
 CT_INLINE void ct_timing_set_owner(struct ct_task *task, ct_node *owner)
@@ -60,6 +71,7 @@ CT_INLINE bool ct_timing_is_unremarkable(const struct ct_task *task, const struc
     const ct_node *node = task->stack.owner;
     int64_t duration = task->stack.clock - frame->entered;
     return CT_LIKELY(duration <= node->longest) && CT_LIKELY(duration >= node->shortest) &&
+           CT_LIKELY(duration < task->slow) &&
            (CT_LIKELY(duration >= task->tiny) || ct_is_region(frame->function)) &&
            CT_LIKELY(!node->private_credit);
 }

@@ -134,6 +134,11 @@ static ct_node *draft_node(struct ct_task *task, enum ct_node_kind kind, uint32_
 
 static ct_node *commit_node(struct ct_task *task, ct_node *node)
 {
+    if (node->kind != CT_NODE_HUB) {
+        ct_node *parent = ct_task_node(task, node->parent);
+        node->sibling = parent->private_children;
+        parent->private_children += node->sibling < CT_NO_SIBLING;
+    }
     ct_cpu_fence();
     CT_POKE(task->tree->node_count, node->id + 1);
     link_node(task, node);

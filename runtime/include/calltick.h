@@ -7,6 +7,8 @@
 #ifndef CALLTICK_H
 #define CALLTICK_H
 
+#include <stdint.h>
+
 /* The open calls of a fiber that is not running. */
 struct calltick_fiber;
 
@@ -21,6 +23,7 @@ extern "C" {
 CALLTICK_API void calltick_pause(void);
 CALLTICK_API void calltick_resume(void);
 CALLTICK_API void calltick_name_thread(const char *name);
+CALLTICK_API void calltick_tag(uint64_t number);
 CALLTICK_API void calltick_save(void);
 CALLTICK_API struct calltick_fiber *calltick_fiber_leave(void);
 CALLTICK_API void calltick_fiber_enter(struct calltick_fiber *fiber);
@@ -51,8 +54,10 @@ CALLTICK_API void calltick_scope_end(void *const *key);
 
 #ifdef __cplusplus
 #define CALLTICK_NO_FIBER_ static_cast<calltick_fiber *>(0)
+#define CALLTICK_NUMBER_(number) static_cast<uint64_t>(number)
 #else
 #define CALLTICK_NO_FIBER_ (struct calltick_fiber *)0
+#define CALLTICK_NUMBER_(number) (uint64_t)(number)
 #endif
 
 /*
@@ -106,6 +111,13 @@ CALLTICK_API void calltick_scope_end(void *const *key);
 
 /* Names this thread in the reports. The first 63 bytes are copied. */
 #define CALLTICK_NAME_THREAD(name) CALLTICK_IF_(calltick_name_thread(name), (void)sizeof((name)[0]))
+
+/*
+ * Says what this thread or fiber is working on from now on, such as a request's id. `calltick
+ * slowest` shows it beside the calls that end while it holds.
+ */
+#define CALLTICK_TAG(number) \
+    CALLTICK_IF_(calltick_tag(CALLTICK_NUMBER_(number)), (void)sizeof((number) + 0))
 
 /* Brings the trace file up to date, and on to the disk. */
 #define CALLTICK_SAVE() CALLTICK_IF_(calltick_save(), (void)0)

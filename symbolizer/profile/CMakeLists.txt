@@ -1,24 +1,30 @@
 add_library(calltick_profile STATIC
+    breakdown.c
     diff.c
     distortion.c
     functions.c
     grafts.c
     interval.c
     lines.c
+    longest_calls.c
     merge.c
     modules.c
     name_cache.c
     noise.c
     pairing.c
+    percentiles.c
     profile.c
+    recount.c
     region_misuse.c
     seal.c
     selection.c
     share_out.c
+    slow_calls.c
     spot_names.c
     spots.c
     sum_up.c
     threads.c
+    timeline.c
     tree_times.c
     waiting.c
 )

@@ -4,6 +4,7 @@
 
 #include "base/large.h"
 #include "profile/functions.h"
+#include "profile/lanes.h"
 #include "profile/selection.h"
 #include "profile/tree_times.h"
 
@@ -13,14 +14,21 @@ struct ct_profile_store {
     const char *const *source_map;
     struct ct_modules *modules;
     struct ct_functions *functions;
+    struct ct_selection focus;
+    struct ct_selection hide;
+
+    GPtrArray *timed_traces; // Those with a timeline, and the functions of their nodes.
+    bool has_too_many_timelines;
+    GPtrArray *lanes; // struct ct_lane_source
+    struct ct_watcher watcher;
+    GHashTable *slow_calls; // By function.
     bool borrows_modules;
 };
 
 struct ct_builder {
     struct ct_profile *profile;
     const struct ct_profile_request *request;
-    struct ct_selection focus;
-    struct ct_selection hide;
+    uint64_t origin_unix_ns;    // When the earliest trace began.
     struct ct_index path_index; // By parent and function.
     struct ct_index edge_index; // By caller and callee.
     GArray *notes;              // One for each function, used within one tree.
@@ -45,6 +53,10 @@ void ct_builder_time_spots(struct ct_builder *builder, const struct ct_tree_time
 /** Finds or makes an edge. The pointer is good until the next call. */
 struct ct_edge *ct_builder_edge(struct ct_builder *builder, const struct ct_function *caller,
                                 const struct ct_function *callee);
+
+/** Adds the slow calls that a tree has noted. The source need not be one of the profile's lanes. */
+void ct_slow_calls_gather(struct ct_profile *profile, const struct ct_lane_source *source);
+struct ct_error *ct_slow_calls_gather_in_window(struct ct_profile *profile);
 
 /** Derives functions and edges from the merged paths. */
 void ct_builder_sum_up(struct ct_builder *builder);

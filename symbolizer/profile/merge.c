@@ -120,11 +120,11 @@ static uint32_t merge_path_node(struct merge *merge, uint32_t node)
     const struct ct_node_times *times = &merge->times->nodes[node];
     uint32_t place = merge->places[merge->nodes[node].parent];
     if (place == OUT_OF_FOCUS) {
-        if (!ct_selection_has(&merge->builder->focus, function))
+        if (!ct_selection_has(&merge->builder->profile->store->focus, function))
             return OUT_OF_FOCUS;
         place = ROOT;
     }
-    if (ct_selection_has(&merge->builder->hide, function)) {
+    if (ct_selection_has(&merge->builder->profile->store->hide, function)) {
         offer_stand_in(merge, node, function_at(merge, place));
         check_hidden_fold(merge, node, place);
     } else {
@@ -144,12 +144,12 @@ static void merge_pathless_node(struct merge *merge, uint32_t node)
     const struct ct_node_times *times = &merge->times->nodes[node];
     struct ct_function *callee = merge->functions[node];
     struct ct_function *caller = merge->functions[merge->nodes[node].parent];
-    if (caller && ct_selection_has(&builder->hide, caller)) {
+    if (caller && ct_selection_has(&builder->profile->store->hide, caller)) {
         caller = note_on(merge, caller)->stand_in;
         builder->has_guessed_filter = true;
     }
 
-    if (!ct_selection_has(&builder->hide, callee)) {
+    if (!ct_selection_has(&builder->profile->store->hide, callee)) {
         struct ct_edge *edge = ct_builder_edge(builder, caller, callee);
         edge->calls += merge->nodes[node].calls;
         ct_time_add(&edge->total, times->total);
@@ -179,7 +179,8 @@ static bool is_all_pathless_in_focus(struct merge *merge)
         if (caller)
             note_on(merge, caller)->makes_pathless_calls = true;
         is_any_outside |= !caller;
-        is_any_inside |= ct_selection_has(&merge->builder->focus, merge->functions[i]);
+        is_any_inside |=
+            ct_selection_has(&merge->builder->profile->store->focus, merge->functions[i]);
     }
     for (uint32_t i = 1; i < merge->node_count; i++) {
         uint8_t kind = merge->nodes[i].kind;
@@ -195,7 +196,8 @@ static void merge_pathless(struct merge *merge)
 {
     bool keeps_calls = is_all_pathless_in_focus(merge);
     for (uint32_t i = 0; i < merge->node_count; i++) {
-        if (keeps_calls && merge->nodes[i].kind == CT_NODE_PATHLESS)
+        if (keeps_calls && merge->nodes[i].kind == CT_NODE_PATHLESS &&
+            !(merge->nodes[i].flags & CT_NODE_OUT_OF_WINDOW))
             merge_pathless_node(merge, i);
 
         uint64_t pathless_ns = merge->times->nodes[i].pathless_ns;
@@ -257,7 +259,7 @@ void ct_builder_merge(struct ct_builder *builder, const struct ct_tree_times *ti
     for (uint32_t i = 1; i < node_count; i++) {
         const struct ct_format_node *node = &merge.nodes[i];
         prefetch(&merge, i);
-        if (node->kind == CT_NODE_HUB)
+        if (node->kind == CT_NODE_HUB || node->flags & CT_NODE_OUT_OF_WINDOW)
             continue;
         builder->profile->recorded_calls += node->calls;
         if (node->kind == CT_NODE_PATHLESS)

@@ -10,6 +10,10 @@
 
 #include <inttypes.h>
 
+enum {
+    MAX_TIMELINES = 512 // Each keeps its file open.
+};
+
 /** A trace, with the function of each node of each tree. */
 struct named_trace {
     struct ct_trace *trace;
@@ -22,6 +26,12 @@ static void named_trace_deinit(struct named_trace *named)
     g_clear_pointer(&named->trace, ct_trace_destroy);
     g_clear_pointer(&named->functions, g_ptr_array_unref);
     g_clear_pointer(&named->modules, g_free);
+}
+
+static void free_named_trace(void *named)
+{
+    named_trace_deinit(named);
+    g_free(named);
 }
 
 static struct ct_function **name_nodes(struct ct_functions *known, struct ct_trace *trace,
@@ -76,6 +86,71 @@ static bool is_chosen(const struct ct_trace_tree *tree, const char *const *argum
     return chosen;
 }
 
+static bool keeps_timeline(const struct ct_profile_store *store, const struct ct_trace *trace)
+{
+    return trace->has_timeline && store->timed_traces->len < MAX_TIMELINES;
+}
+
+/** Takes what is about single calls from a tree, and brings it down to the window if there is one.
+ */
+static struct ct_error *add_lane(struct ct_builder *builder, const struct ct_trace *trace,
+                                 struct ct_trace_tree *tree, struct ct_function *const *functions,
+                                 struct ct_thread *thread)
+{
+    const struct ct_profile_request *request = builder->request;
+    struct ct_profile_store *store = builder->profile->store;
+    uint64_t start_unix_ns = trace->header.start_unix_ns;
+    struct ct_lane_source own = {
+        .lane = { CT_INDEX_NONE, thread, tree->host != NULL, 0 },
+        .trace = trace,
+        .tree = tree,
+        .functions = functions,
+        .offset_ns = MIN(start_unix_ns - MIN(builder->origin_unix_ns, start_unix_ns), 1ULL << 61),
+    };
+    struct ct_lane_source *source = &own;
+    if (keeps_timeline(store, trace) && tree->blocks->len) {
+        int64_t kept_from = ct_track_kept_from(trace, tree);
+        own.lane.position = store->lanes->len;
+        own.lane.kept_from_ns =
+            kept_from > 0 ? own.offset_ns + ct_trace_ticks_to_ns(trace, (uint64_t)kept_from) : 0;
+        source = g_memdup2(&own, sizeof own);
+        g_ptr_array_add(store->lanes, source);
+    }
+    if (request->wants_slow_calls && !request->window.is_given)
+        ct_slow_calls_gather(builder->profile, source);
+    if (!request->window.is_given || request->stays_whole)
+        return NULL;
+    if (!trace->has_timeline)
+        return ct_fail(CT_FAULT_MISSING,
+                       "%s has no timeline, which --from and --to need; " CT_HOW_TO_GET_A_TIMELINE,
+                       trace->path);
+    return ct_lane_recount(source, tree, thread, request->window, &store->watcher);
+}
+
+/** Takes over the trace if its timeline may be asked for. */
+static void keep_timeline(struct ct_profile_store *store, struct named_trace *named)
+{
+    if (!keeps_timeline(store, named->trace)) {
+        store->has_too_many_timelines |= named->trace->has_timeline;
+        return;
+    }
+    g_ptr_array_add(store->timed_traces, g_memdup2(named, sizeof *named));
+    *named = (struct named_trace){ 0 };
+}
+
+/** A trace that cannot be read is reported when its turn comes. */
+static uint64_t earliest_start(const char *const *paths)
+{
+    uint64_t earliest = UINT64_MAX;
+    for (; *paths; paths++) {
+        struct ct_format_header header;
+        struct ct_error *error = ct_trace_peek(*paths, &header);
+        earliest = error ? earliest : MIN(earliest, header.start_unix_ns);
+        ct_error_destroy(error);
+    }
+    return earliest;
+}
+
 static struct ct_error *add_trace(struct ct_builder *builder, const struct named_trace *named,
                                   bool *is_thread_found, double *all_ns)
 {
@@ -98,6 +173,9 @@ static struct ct_error *add_trace(struct ct_builder *builder, const struct named
         }
         if (!thread)
             continue;
+        struct ct_error *error = add_lane(builder, trace, tree, functions, thread);
+        if (error)
+            return error;
 
         profile->knows_waiting &= ct_waiting_knows_nodes(trace, tree);
         if (profile->is_cpu_only && !profile->knows_waiting)
@@ -137,12 +215,13 @@ static struct ct_error *check_names(const struct ct_builder *builder)
 static struct ct_error *select_functions(struct ct_builder *builder)
 {
     const GPtrArray *known = ct_functions_list(builder->profile->store->functions);
-    struct ct_error *error = ct_selection_init(&builder->focus, builder->request->focus, known,
-                                               builder->request->unmatched);
-    return error
-               ? ct_error_about("--focus", error)
-               : ct_error_about("--hide", ct_selection_init(&builder->hide, builder->request->hide,
-                                                            known, builder->request->unmatched));
+    struct ct_error *error =
+        ct_selection_init(&builder->profile->store->focus, builder->request->focus, known,
+                          builder->request->unmatched);
+    return error ? ct_error_about("--focus", error)
+                 : ct_error_about("--hide", ct_selection_init(&builder->profile->store->hide,
+                                                              builder->request->hide, known,
+                                                              builder->request->unmatched));
 }
 
 static struct ct_error *add_traces(struct ct_builder *builder)
@@ -163,11 +242,13 @@ static struct ct_error *add_traces(struct ct_builder *builder)
     size_t thread_count = request->threads ? g_strv_length((char **)request->threads) : 0;
     g_autofree bool *is_thread_found = g_new0(bool, thread_count + 1);
     double all_ns = 0;
+    builder->origin_unix_ns = earliest_start(request->traces);
     for (size_t i = 0; i < trace_count; i++) {
         bool is_at_hand = filters && trace_count == 1;
         if ((!is_at_hand && (error = read_named(store, request->traces[i], &named))) ||
             (error = add_trace(builder, &named, is_thread_found, &all_ns)))
             return error;
+        keep_timeline(store, &named);
     }
     for (size_t i = 0; i < thread_count; i++)
         if (!is_thread_found[i])
@@ -232,7 +313,12 @@ static void gather_warnings(const struct ct_builder *builder)
 
 static struct ct_profile *empty_profile(const struct ct_profile_request *request)
 {
-    struct ct_profile_store *store = g_new(struct ct_profile_store, 1);
+    struct ct_profile_store *store = g_new0(struct ct_profile_store, 1);
+    store->timed_traces = g_ptr_array_new_with_free_func(free_named_trace);
+    store->lanes = g_ptr_array_new_with_free_func(g_free);
+    store->watcher =
+        (struct ct_watcher){ .tell = request->show_progress, .context = request->progress_context };
+    store->slow_calls = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     store->search = request->search;
     store->source_map = request->source_map;
     store->borrows_modules = request->lender;
@@ -252,6 +338,7 @@ static struct ct_profile *empty_profile(const struct ct_profile_request *request
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .knows_waiting = true,
         .is_cpu_only = request->counts_cpu_only,
+        .window = request->window,
         .store = store,
     };
     g_array_set_size(profile->paths, 1);
@@ -261,8 +348,6 @@ static struct ct_profile *empty_profile(const struct ct_profile_request *request
 
 static void builder_deinit(struct ct_builder *builder)
 {
-    ct_selection_deinit(&builder->focus);
-    ct_selection_deinit(&builder->hide);
     ct_index_deinit(&builder->path_index);
     ct_index_deinit(&builder->edge_index);
     g_clear_pointer(&builder->notes, g_array_unref);
@@ -287,6 +372,9 @@ struct ct_error *ct_profile_create(const struct ct_profile_request *request,
     ct_functions_complete_region_files(profile->store->functions);
     ct_builder_sum_up(&builder);
     gather_warnings(&builder);
+    if (request->wants_slow_calls && request->window.is_given &&
+        (error = ct_slow_calls_gather_in_window(profile)))
+        return error;
     *out = g_steal_pointer(&profile);
     return NULL;
 }
@@ -314,6 +402,11 @@ void ct_profile_destroy(struct ct_profile *profile)
     g_array_unref(profile->paths);
     g_array_unref(profile->spots);
     g_ptr_array_unref(profile->warnings);
+    g_hash_table_unref(profile->store->slow_calls);
+    g_ptr_array_unref(profile->store->lanes);
+    g_ptr_array_unref(profile->store->timed_traces);
+    ct_selection_deinit(&profile->store->focus);
+    ct_selection_deinit(&profile->store->hide);
     ct_functions_destroy(profile->store->functions);
     if (!profile->store->borrows_modules)
         ct_modules_destroy(profile->store->modules);

@@ -16,6 +16,13 @@
 
 #define CT_PATHLESS_NAME "[past the path budget]"
 
+/** A part of the run, in wall time since the earliest trace began. */
+struct ct_window {
+    bool is_given;
+    uint64_t from_ns;
+    uint64_t to_ns;
+};
+
 /** Lists are ended by NULL, or are NULL. */
 struct ct_profile_request {
     const char *const *traces;
@@ -24,9 +31,15 @@ struct ct_profile_request {
     const char *const *threads;    // Names, patterns with * or ids. Other threads are left out.
     const char *const *focus;      // Only these functions, as roots, and what they call.
     const char *const *hide;       // Their self time goes to their callers; their callees stay.
-    GPtrArray *unmatched; // If not NULL, gets the FUNCTIONs that name none, in place of an error.
-    bool allows_nameless; // Succeed even if no binary can be used.
-    bool counts_cpu_only; // Leave waiting out of every time.
+    GPtrArray *unmatched;  // If not NULL, gets the FUNCTIONs that name none, in place of an error.
+    bool allows_nameless;  // Succeed even if no binary can be used.
+    bool counts_cpu_only;  // Leave waiting out of every time.
+    bool wants_slow_calls; // See slow_calls.h.
+    // A window takes a timeline. The profile is made from that part of it, unless it `stays_whole`.
+    struct ct_window window;
+    bool stays_whole;
+    void (*show_progress)(void *context, uint64_t done, uint64_t all); // In timelines; or NULL.
+    void *progress_context;
     // A profile of the same traces, which outlives this one and lends it its modules. Or NULL.
     const struct ct_profile *lender;
 };
@@ -37,6 +50,13 @@ struct ct_extremes {
     uint64_t longest_ns;
     bool is_partial;  // Some calls were not timed or are still open: these are only bounds.
     bool is_estimate; // A sampled share of hooks was taken out.
+};
+
+/** Of the calls in a timeline that returned. See ct_timeline_measure_percentiles. */
+struct ct_spread {
+    bool is_known;
+    uint64_t median_ns;
+    uint64_t p99_ns;
 };
 
 struct ct_function {
@@ -53,6 +73,7 @@ struct ct_function {
     struct ct_time self;
     struct ct_time total; // Counts recursive calls once.
     struct ct_extremes extremes;
+    struct ct_spread spread;
     bool is_recursive;
     bool is_region;  // Named by the program. `line` is where it begins, and it has no address.
     bool is_sampled; // Samples have found it where no hook did: 0 `calls` then means "not counted".
@@ -96,6 +117,8 @@ struct ct_run {
     char *program;
     GStrv command;
     struct ct_format_header header;
+    uint64_t timeline_bytes;
+    bool has_timeline;
     uint64_t wall_ns;
     bool is_big_endian;
     bool has_pathless_calls;
@@ -135,6 +158,7 @@ struct ct_profile {
     GArray *spots;        // struct ct_spot; see profile/lines.h
     GPtrArray *warnings;  // What the user must know to trust the figures, a sentence each.
     uint32_t function_id_limit;
+    struct ct_window window;
 
     bool knows_waiting; // Every time has its `wait_ns`.
     bool is_cpu_only;   // Waiting has been left out, and single calls' `extremes` mean nothing.

@@ -48,7 +48,7 @@ void ct_builder_time_spots(struct ct_builder *builder, const struct ct_tree_time
         spot->time.ns = ct_whole_ns((double)traced->record.cpu_ns * scale) + spot->time.wait_ns;
         const struct ct_function *function = functions[traced->part];
         if (!traced->is_own && traced->part != traced->record.node &&
-            !ct_selection_has(&builder->hide, function))
+            !ct_selection_has(&builder->profile->store->hide, function))
             spot->library = function;
     }
 }

@@ -124,7 +124,7 @@ void ct_builder_sum_up(struct ct_builder *builder)
 
     for (guint i = 0; i < known->len; i++) {
         struct ct_function *function = known->pdata[i];
-        function->is_hidden = ct_selection_has(&builder->hide, function);
+        function->is_hidden = ct_selection_has(&builder->profile->store->hide, function);
         if (!function->is_listed)
             continue;
         settle_extremes(function);

@@ -27,6 +27,8 @@ struct ct_run *ct_run_create(const struct ct_trace *trace)
         .wall_ns = ct_trace_ticks_to_ns(trace, trace->end_ticks - trace->header.start_ticks),
         .is_big_endian = trace->cursor->swaps == (G_BYTE_ORDER == G_LITTLE_ENDIAN),
         .has_no_hooks = trace->has_no_hooks,
+        .timeline_bytes = trace->timeline_bytes,
+        .has_timeline = trace->has_timeline,
         .is_running = trace->is_running,
         .is_partial = trace->is_partial && !trace->is_running,
     };

@@ -1,5 +1,6 @@
 add_library(calltick_trace STATIC
     cursor.c
+    events.c
     folder.c
     layout.c
     liveness.c
@@ -8,5 +9,6 @@ add_library(calltick_trace STATIC
     rewrite.c
     spots.c
     trace.c
+    track.c
 )
 target_link_libraries(calltick_trace PUBLIC calltick_base)

@@ -37,15 +37,32 @@ static bool has_bytes(const struct ct_cursor *cursor, size_t size_bytes)
     return cursor->offset <= cursor->end && size_bytes <= cursor->end - cursor->offset;
 }
 
-static bool move_window(struct ct_cursor *cursor)
+static size_t read_at(struct ct_cursor *cursor, uint64_t offset, size_t size_bytes, void *bytes)
 {
-    ssize_t got = TEMP_FAILURE_RETRY(
-        pread(cursor->descriptor, cursor->window, sizeof cursor->window, (off_t)cursor->offset));
+    ssize_t got = TEMP_FAILURE_RETRY(pread(cursor->descriptor, bytes, size_bytes, (off_t)offset));
     if (got < 0)
         cursor->failure = errno;
+    return (size_t)MAX(got, 0);
+}
+
+static bool move_window(struct ct_cursor *cursor, size_t needed_bytes)
+{
+    enum {
+        GLIMPSE_BYTES = 512
+    };
+    // After a long leap, as from one block of a timeline to the next, another is likely.
+    bool has_leapt = cursor->offset > cursor->window_offset + 2 * sizeof cursor->window;
+    size_t size_bytes = has_leapt ? MAX(needed_bytes, GLIMPSE_BYTES) : sizeof cursor->window;
     cursor->window_offset = cursor->offset;
-    cursor->window_bytes = (size_t)MAX(got, 0);
-    return got > 0;
+    cursor->window_bytes = read_at(cursor, cursor->offset, size_bytes, cursor->window);
+    return cursor->window_bytes > 0;
+}
+
+bool ct_cursor_read_afresh(struct ct_cursor *cursor, uint64_t offset, size_t size_bytes,
+                           void *bytes)
+{
+    return offset <= cursor->end && size_bytes <= cursor->end - offset &&
+           read_at(cursor, offset, size_bytes, bytes) == size_bytes;
 }
 
 bool ct_cursor_read_bytes(struct ct_cursor *cursor, size_t size_bytes, void *bytes)
@@ -57,7 +74,7 @@ bool ct_cursor_read_bytes(struct ct_cursor *cursor, size_t size_bytes, void *byt
         size_t piece = MIN(size_bytes - done, sizeof cursor->window);
         bool is_in_window = cursor->offset >= cursor->window_offset &&
                             cursor->offset + piece <= cursor->window_offset + cursor->window_bytes;
-        if (!is_in_window && (!move_window(cursor) || cursor->window_bytes < piece))
+        if (!is_in_window && (!move_window(cursor, piece) || cursor->window_bytes < piece))
             return false;
         memcpy((uint8_t *)bytes + done, cursor->window + (cursor->offset - cursor->window_offset),
                piece);

@@ -31,6 +31,10 @@ CT_DEFINE_SCOPED(ct_cursor)
 /** False if that many bytes are not there. */
 bool ct_cursor_read_bytes(struct ct_cursor *cursor, size_t size_bytes, void *bytes);
 
+/** The same for bytes anywhere, as the file has them now. It moves nothing. */
+bool ct_cursor_read_afresh(struct ct_cursor *cursor, uint64_t offset, size_t size_bytes,
+                           void *bytes);
+
 /** Reads a record that takes `stored_bytes` in the file. Fields that it lacks become zero. */
 bool ct_cursor_read_record(struct ct_cursor *cursor, const struct ct_layout *layout,
                            size_t stored_bytes, void *record);

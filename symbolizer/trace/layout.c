@@ -1,6 +1,6 @@
 #include "trace/layout.h"
 
-#include "core/format.h"
+#include "core/format_timeline.h"
 #include "trace/name_table.h"
 
 #define FIELD(type, field)                                                                      \
@@ -52,7 +52,7 @@ static const struct ct_layout_field node_fields[] = {
     FIELD(node, longest),      FIELD(node, shortest),     FIELD(node, timed_calls),
     FIELD(node, module),       FIELD(node, pathless),     FIELD(node, distances[0]),
     FIELD(node, distances[1]), FIELD(node, distances[2]), FIELD(node, counted[0]),
-    FIELD(node, counted[1]),   FIELD(node, counted[2]),
+    FIELD(node, counted[1]),   FIELD(node, counted[2]),   FIELD(node, sibling),
 };
 LAYOUT(node);
 
@@ -82,6 +82,23 @@ static const struct ct_layout_field spot_fields[] = {
     FIELD(spot, kind),    FIELD(spot, cpu_ns), FIELD(spot, wait_ns),
 };
 LAYOUT(spot);
+
+static const struct ct_layout_field block_fields[] = {
+    FIELD(block, used_words),   FIELD(block, tree),     FIELD(block, pending_ticks),
+    FIELD(block, pending_time), FIELD(block, sequence), FIELD(block, key_ticks),
+    FIELD(block, key_word),     FIELD(block, least_ns),
+};
+LAYOUT(block);
+
+#define SLOW_CALL(slot)                                                          \
+    FIELD(slowest, calls[slot].duration), FIELD(slowest, calls[slot].end_ticks), \
+        FIELD(slowest, calls[slot].tag), FIELD(slowest, calls[slot].thread_id)
+
+static const struct ct_layout_field slowest_fields[2 + 4 * CT_SLOW_CALLS] = {
+    FIELD(slowest, tree), FIELD(slowest, node), SLOW_CALL(0), SLOW_CALL(1),
+    SLOW_CALL(2),         SLOW_CALL(3),         SLOW_CALL(4),
+};
+LAYOUT(slowest);
 
 static const struct ct_layout_field name_fields[] = {
     FIELD(name, address), FIELD(name, entry), FIELD(name, name),

@@ -164,6 +164,8 @@ static struct ct_error *read_tree(struct reader *reader, const struct ct_format_
     ct_large_reserve(&tree.nodes, room);
     reader->reserved_nodes += room;
     tree.samples = g_array_new(FALSE, FALSE, sizeof(struct ct_format_sample));
+    tree.slowest = g_array_new(FALSE, FALSE, sizeof(struct ct_format_slowest));
+    tree.blocks = g_array_new(FALSE, FALSE, sizeof(struct ct_trace_block));
     tree.spots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_ptr_array_add(trees, g_memdup2(&tree, sizeof tree));
     return NULL;
@@ -218,6 +220,7 @@ static struct ct_error *read_nodes(struct reader *reader, const struct ct_format
                        : damaged(reader->cursor, "a node has no place in its tree");
         if (!ct_trace_node_has_calls(&node))
             node.parent = 0;
+        node.flags &= (uint8_t)~CT_NODE_OUT_OF_WINDOW;
         if (!node.module)
             node.module = late_module_at(reader->trace, node.function);
         g_array_append_val(tree->nodes, node);
@@ -262,6 +265,45 @@ static struct ct_error *read_samples(struct reader *reader, const struct ct_form
     return error;
 }
 
+static struct ct_error *read_slowest(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_error *error = check_records(reader, chunk, chunk->count);
+    struct ct_format_slowest record;
+    for (uint32_t i = 0; !error && i < chunk->count; i++) {
+        if (!ct_cursor_read_record(reader->cursor, &ct_layout_slowest, chunk->record_bytes,
+                                   &record))
+            break;
+        struct ct_trace_tree *tree = record.tree ? referred_tree(reader, record.tree) : NULL;
+        if (tree && record.node < tree->nodes->len &&
+            ct_trace_node_has_calls(&ct_trace_nodes(tree)[record.node]))
+            g_array_append_val(tree->slowest, record);
+    }
+    return error;
+}
+
+static struct ct_error *read_block(struct reader *reader, const struct ct_format_chunk *chunk)
+{
+    struct ct_cursor *cursor = reader->cursor;
+    struct ct_trace_block block = { .offset = cursor->offset };
+    struct ct_error *error = check_records(reader, chunk, 1);
+    if (error ||
+        !ct_cursor_read_record(cursor, &ct_layout_block, chunk->record_bytes, &block.state))
+        return error;
+    uint64_t size_bytes = (uint64_t)block.state.used_words * sizeof(uint16_t);
+    if (size_bytes > payload_bytes(chunk) - chunk->record_bytes)
+        return damaged(cursor, "events do not fit their block");
+
+    struct ct_trace *trace = reader->trace;
+    struct ct_trace_tree *tree = block.state.tree ? referred_tree(reader, block.state.tree) : NULL;
+    block.words_offset = cursor->offset;
+    if (tree && size_bytes <= cursor->end - cursor->offset)
+        g_array_append_val(tree->blocks, block);
+    trace->has_timeline = true;
+    trace->timeline_bytes += size_bytes;
+    trace->timeline_least_ns = MAX(trace->timeline_least_ns, block.state.least_ns);
+    return NULL;
+}
+
 static struct ct_error *read_names(struct reader *reader, const struct ct_format_chunk *chunk)
 {
     uint32_t position = ct_trace_module_position(reader->trace, chunk->id);
@@ -293,7 +335,8 @@ static const struct {
     { CT_CHUNK_COMMAND, read_command }, { CT_CHUNK_MODULE, read_module },
     { CT_CHUNK_TREE, read_tree },       { CT_CHUNK_NODES, read_nodes },
     { CT_CHUNK_CACHE, read_cache },     { CT_CHUNK_SAMPLES, read_samples },
-    { CT_CHUNK_NAMES, read_names },     { CT_CHUNK_REGION, read_region },
+    { CT_CHUNK_NAMES, read_names },     { CT_CHUNK_SLOWEST, read_slowest },
+    { CT_CHUNK_TIMELINE, read_block },  { CT_CHUNK_REGION, read_region },
 };
 
 static struct ct_error *decode_chunks(struct reader *reader)
@@ -322,6 +365,13 @@ static void gather_counts(struct ct_trace_tree *tree)
     }
 }
 
+static int compare_sequences(const void *left, const void *right)
+{
+    uint64_t a = ((const struct ct_trace_block *)left)->state.sequence;
+    uint64_t b = ((const struct ct_trace_block *)right)->state.sequence;
+    return (a > b) - (a < b);
+}
+
 /** Points references to what the file lacks at the root, whose time is left out. */
 static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
 {
@@ -331,6 +381,7 @@ static void settle_tree(struct reader *reader, struct ct_trace_tree *tree)
     if (tree->nodes->len == 0)
         g_array_set_size(tree->nodes, 1);
     gather_counts(tree);
+    g_array_sort(tree->blocks, compare_sequences);
     state->current &= ~CT_MARKS;
     if (state->current >= tree->nodes->len)
         state->current = 0;
@@ -423,6 +474,8 @@ static void free_tree(void *data)
     struct ct_trace_tree *tree = data;
     g_array_unref(tree->nodes);
     g_array_unref(tree->samples);
+    g_array_unref(tree->slowest);
+    g_array_unref(tree->blocks);
     g_array_unref(tree->spots);
     g_free(tree);
 }

@@ -3,6 +3,7 @@
 #define CT_TRACE_H
 
 #include "base/index.h"
+#include "core/format_timeline.h"
 #include "trace/name_table.h"
 #include "trace/regions.h"
 
@@ -11,6 +12,17 @@ struct ct_trace_module {
     struct ct_format_module layout;
     char *path;                   // Raw bytes, on the machine where the program ran.
     struct ct_name_table *sealed; // NULL unless the trace holds this module's names.
+};
+
+/** A block of a timeline. Its words are in the file, and have not been read. */
+struct ct_trace_block {
+    struct ct_format_block state;
+    uint64_t offset; // Of `state`.
+    uint64_t words_offset;
+};
+
+enum {
+    CT_NODE_OUT_OF_WINDOW = 1 << 7 // Among a node's flags, once its tree has been recounted.
 };
 
 /**
@@ -22,6 +34,8 @@ struct ct_trace_tree {
     struct ct_format_tree state;
     GArray *nodes;   // struct ct_format_node
     GArray *samples; // struct ct_format_sample
+    GArray *slowest; // struct ct_format_slowest, of nodes that have calls
+    GArray *blocks;  // struct ct_trace_block, by sequence
     GArray *spots;   // uint32_t: the numbers of the trace's spots that were sampled here.
     struct ct_trace_tree *host; // The thread's own tree, if this one holds its signal handlers.
     uint64_t guest_cpu_ns;      // Seen in the trees that have this one as their `host`.
@@ -52,6 +66,9 @@ struct ct_trace {
     bool has_no_hooks;  // It was sampled, and only that.
     uint64_t end_ticks; // The last moment at which the program is known to have been alive.
     struct ct_trace_regions regions;
+    uint64_t timeline_bytes; // Of events.
+    uint64_t timeline_least_ns;
+    bool has_timeline;
     bool is_running;
     bool is_partial; // The file ends early, or refers to records that it lacks.
 
@@ -76,6 +93,12 @@ uint32_t ct_trace_module_position(const struct ct_trace *trace, uint32_t id);
 /** The address as it stands in the module's file. `module` may be NULL. */
 uint64_t ct_trace_link_address(const struct ct_trace *trace, const struct ct_trace_module *module,
                                uint64_t address);
+
+static inline int64_t ct_trace_ns_to_fine(const struct ct_trace *trace, uint64_t ns)
+{
+    double fine = (double)ns * (double)trace->header.ticks_per_second / 1e9 * (1 << CT_FINE_BITS);
+    return (int64_t)MIN(fine, 0x1p62);
+}
 
 static inline const struct ct_format_node *ct_trace_nodes(const struct ct_trace_tree *tree)
 {

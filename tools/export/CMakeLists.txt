@@ -14,6 +14,7 @@ target_link_libraries(pprof_schema PUBLIC PkgConfig::PROTOBUF_C)
 
 target_sources(calltick PRIVATE
     callgrind.c
+    chrome.c
     dot.c
     export.c
     folded.c

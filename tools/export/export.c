@@ -4,12 +4,14 @@
 #include "command.h"
 #include "options.h"
 #include "view/output.h"
+#include "view/timeline_options.h"
 #include "view/units.h"
 
 #include <unistd.h>
 
 enum {
-    USUAL_LIMIT = 40
+    USUAL_LIMIT = 40,
+    USUAL_EVENT_LIMIT = 500000, // Some 60 MB, which a browser opens in seconds.
 };
 
 enum trait {
@@ -17,6 +19,7 @@ enum trait {
     HOLDS_STACKS = 1 << 1, // It has no place for a call with no path.
     TAKES_UNIT = 1 << 2,
     TAKES_LIMIT = 1 << 3,
+    IS_TIMELINE = 1 << 4,
 };
 
 struct format {
@@ -32,10 +35,11 @@ static const struct format formats[] = {
     { "folded", "*.folded", export_folded, HOLDS_STACKS | TAKES_UNIT },
     { "speedscope", "*.speedscope.json", export_speedscope, HOLDS_STACKS },
     { "dot", "*.dot", export_dot, TAKES_LIMIT },
+    { "chrome", "*.trace.json", export_chrome, TAKES_LIMIT | IS_TIMELINE },
 };
 
 struct request {
-    char *format_name, *path, *unit, *limit;
+    char *format_name, *path, *unit, *limit, *least;
     const struct format *format;
     struct export_job job;
 };
@@ -46,6 +50,7 @@ static void request_deinit(struct request *request)
     g_free(request->path);
     g_free(request->unit);
     g_free(request->limit);
+    g_free(request->least);
 }
 
 static GStrv format_names(void)
@@ -71,8 +76,10 @@ static struct ct_error *check_request(struct request *request)
     static const char *const units[] = { "ns", "us", "ms", NULL };
     static const uint64_t units_ns[] = { 1, 1000, 1000000 };
     int unit = 0;
-    guint64 limit = USUAL_LIMIT;
     const struct format *format = request->format;
+    guint64 limit = format->traits & IS_TIMELINE ? USUAL_EVENT_LIMIT : USUAL_LIMIT;
+    if (request->least && !(format->traits & IS_TIMELINE))
+        return ct_fail(CT_FAULT_USAGE, "--min does not apply to %s", format->name);
     if (request->unit && !(format->traits & TAKES_UNIT))
         return ct_fail(CT_FAULT_USAGE, "--unit does not apply to %s", format->name);
     if (request->limit && !(format->traits & TAKES_LIMIT))
@@ -80,14 +87,14 @@ static struct ct_error *check_request(struct request *request)
                        format->name);
     if (request->limit &&
         !g_ascii_string_to_unsigned(request->limit, 10, 0, G_MAXUINT, &limit, NULL))
-        return ct_fail(CT_FAULT_USAGE, "--limit: '%s' is not a number of functions (0 shows all)",
-                       request->limit);
+        return ct_fail(CT_FAULT_USAGE, "--limit: '%s' is not a number of %s (0 shows all)",
+                       request->limit, format->traits & IS_TIMELINE ? "calls" : "functions");
     if ((format->traits & IS_BINARY) && output_is_stdout(request->path) && isatty(STDOUT_FILENO))
         return ct_fail(CT_FAULT_USAGE, "%s is not text; name a file with -o", format->name);
     struct ct_error *error = options_choose("--unit", request->unit, units, &unit);
     request->job.unit_ns = units_ns[unit];
     request->job.limit = limit ? (guint)limit : G_MAXUINT;
-    return error;
+    return error ? error : timeline_parse_duration("--min", request->least, &request->job.least_ns);
 }
 
 static struct ct_error *parse(struct request *request, struct reading *reading, int argc,
@@ -102,7 +109,9 @@ static struct ct_error *parse(struct request *request, struct reading *reading, 
         { "unit", 0, POPT_ARG_STRING, (void *)&request->unit, 0, "folded: count in ns, us or ms",
           "UNIT" },
         { "limit", 0, POPT_ARG_STRING, (void *)&request->limit, 0,
-          "dot: draw N functions; 0 draws all", "N" },
+          "dot: draw N functions; chrome: keep the N longest calls; 0 means all", "N" },
+        { "min", 0, POPT_ARG_STRING, (void *)&request->least, 0,
+          "chrome: only calls this long, such as 10us", "DURATION" },
         POPT_TABLEEND,
     };
     struct ct_error *error = reading_parse(reading, argc, argv, own);
@@ -135,11 +144,15 @@ static struct ct_error *write_request(FILE *out, void *context)
 
 struct ct_error *export_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
 {
-    g_auto(reading_t) reading = { .has_no_table = true };
+    g_auto(reading_t) reading = { .has_no_table = true, .window_use = WINDOW_OF_PROFILE };
     __attribute__((cleanup(request_deinit))) struct request request = { .format = formats };
     struct ct_error *error = parse(&request, &reading, argc, argv);
+    if (request.format->traits & IS_TIMELINE)
+        reading.window_use = WINDOW_OF_TIMELINE;
     if (error || (error = reading_load(&reading)))
         return error;
+    if (request.format->traits & IS_TIMELINE)
+        timeline_warn(&reading);
     if (request.format->traits & HOLDS_STACKS)
         warn_of_pathless_time(reading.profile);
 

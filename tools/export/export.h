@@ -11,6 +11,7 @@ struct export_job {
     const GPtrArray *names; // See names_of.
     const char *title;      // The program's name.
     uint64_t unit_ns;       // --unit
+    uint64_t least_ns;      // --min
     guint limit;            // --limit; G_MAXUINT for all.
 };
 
@@ -18,6 +19,7 @@ struct export_job {
 typedef struct ct_error *export_writer(const struct export_job *job, FILE *out);
 
 export_writer export_callgrind;
+export_writer export_chrome;
 export_writer export_dot;
 export_writer export_folded;
 export_writer export_pprof;

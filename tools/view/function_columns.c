@@ -50,6 +50,8 @@ READER(total_share, cell_share(row->total.ns, profile->total_ns))
 READER(total_mean, cell_mean(row->total, row->calls))
 READER(shortest, cell_extreme(profile, row, row->extremes.shortest_ns, MARK_AT_MOST))
 READER(longest, cell_extreme(profile, row, row->extremes.longest_ns, MARK_AT_LEAST))
+READER(median, row->spread.is_known ? cell_ns(row->spread.median_ns) : (struct cell){ 0 })
+READER(p99, row->spread.is_known ? cell_ns(row->spread.p99_ns) : (struct cell){ 0 })
 READER(self_sampled, cell_flag(ct_time_is_estimate(row->self)))
 READER(total_sampled, cell_flag(ct_time_is_estimate(row->total)))
 READER(partial, cell_flag(row->extremes.is_partial))
@@ -69,6 +71,8 @@ static const struct column columns[] = {
     { "total-avg", "total_avg_ns", read_total_mean },
     { "shortest", "shortest_ns", read_shortest },
     { "longest", "longest_ns", read_longest },
+    { "median", "median_ns", read_median },
+    { "p99", "p99_ns", read_p99 },
     { "module", "module", read_module },
     { "file", "file", read_file },
     { "line", "line", read_line },
@@ -79,6 +83,11 @@ static const struct column columns[] = {
     { "partial", "extremes_partial", read_partial },
     { 0 },
 };
+
+bool column_needs_timeline(const struct column *column)
+{
+    return column->read == read_median || column->read == read_p99;
+}
 
 #define EVERYTHING                                                                   \
     "id,function,file,line,module,calls,self,self%,self-avg,total,total%,total-avg," \

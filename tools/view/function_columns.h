@@ -9,6 +9,9 @@ extern const struct column_set function_columns;
 /** Whether one call of many took much of the function's time. */
 bool function_has_outlier(const struct ct_function *function);
 
+/** Whether it shows what only ct_timeline_measure_percentiles fills in. */
+bool column_needs_timeline(const struct column *column);
+
 /** The total for each call, or an empty cell if none was counted. */
 struct cell cell_mean(struct ct_time time, uint64_t calls);
 

@@ -35,6 +35,8 @@ static void append_reading(GString *command, const struct reading *reading)
     append_options(command, "--thread", reading->threads);
     append_options(command, "--focus", reading->focus);
     append_options(command, "--hide", reading->hide);
+    hints_append_option(command, "--from", reading->from);
+    hints_append_option(command, "--to", reading->to);
     append_options(command, "--source-map", reading->source_map);
     hints_append_option(command, "--clock", reading->clock);
     hints_append_option(command, "--exe", reading->exe);

@@ -5,6 +5,7 @@
 #include "options.h"
 #include "trace/folder.h"
 #include "view/table_data.h"
+#include "view/timeline_options.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,6 +22,8 @@ enum {
 void reading_deinit(struct reading *reading)
 {
     ct_profile_destroy(reading->profile);
+    g_free(reading->from);
+    g_free(reading->to);
     GStrv lists[] = { reading->traces, reading->source_map, reading->threads, reading->focus,
                       reading->hide };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -44,6 +47,8 @@ static struct ct_error *check_options(struct reading *reading)
     if (reading->limit && !g_ascii_string_to_unsigned(reading->limit, 10, 0, G_MAXUINT, NULL, NULL))
         return ct_fail(CT_FAULT_USAGE, "--limit: '%s' is not a number of rows (0 shows all)",
                        reading->limit);
+    if ((error = timeline_parse_window(reading->from, reading->to, &reading->window)))
+        return error;
     reading->format = format;
     reading->counts_cpu_only = clock;
     reading->screen = screen_of_stdout();
@@ -68,6 +73,12 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
           "FORMAT" },
         POPT_TABLEEND,
     };
+    const struct poptOption of_windows[] = {
+        { "from", 0, POPT_ARG_STRING, (void *)&reading->from, 0,
+          "with a timeline: only from this time on, such as 1.5s", "TIME" },
+        { "to", 0, POPT_ARG_STRING, (void *)&reading->to, 0, "and only up to this time", "TIME" },
+        POPT_TABLEEND,
+    };
     const struct poptOption shared[] = {
         { "thread", 0, POPT_ARG_ARGV, (void *)&reading->threads, 0, "only this thread", "NAME|ID" },
         { "focus", 0, POPT_ARG_ARGV, (void *)&reading->focus, 0,
@@ -89,6 +100,8 @@ struct ct_error *reading_parse(struct reading *reading, int argc, const char **a
     const struct poptOption table[] = {
         { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(own ? own : none), 0, NULL, NULL },
         { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(reading->has_no_table ? none : of_tables), 0,
+          NULL, NULL },
+        { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(reading->window_use ? of_windows : none), 0,
           NULL, NULL },
         { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)shared, 0, NULL, NULL },
         POPT_TABLEEND,
@@ -179,6 +192,11 @@ struct ct_profile_request reading_request(const struct reading *reading, char *c
         .hide = (const char *const *)reading->hide,
         .allows_nameless = reading->allows_nameless,
         .counts_cpu_only = reading->counts_cpu_only,
+        .wants_slow_calls = reading->wants_slow_calls,
+        .window = reading->window,
+        .stays_whole = reading->window_use == WINDOW_OF_TIMELINE,
+        .show_progress = timeline_show_progress,
+        .progress_context = (void *)&reading->progress,
     };
 }
 
@@ -196,6 +214,8 @@ struct ct_error *reading_load(struct reading *reading)
         command_warn("%s", (const char *)warnings->pdata[i]);
     if (warnings->len > MAX_WARNINGS)
         command_warn("and %u more such warnings", warnings->len - MAX_WARNINGS);
+    if (reading->window.is_given)
+        timeline_warn(reading);
     if (reading->profile->runs->len == 1)
         warn_of_later_run(reading->profile->runs->pdata[0]);
     return NULL;

@@ -3,22 +3,36 @@
 #ifndef CT_READING_H
 #define CT_READING_H
 
+#include "view/progress.h"
 #include "view/table_text.h"
 
 #include <popt.h>
+
+/** Whether a command takes --from and --to, and what for. */
+enum window_use {
+    WINDOW_UNUSED,
+    WINDOW_OF_PROFILE,
+    WINDOW_OF_TIMELINE, // The profile stays whole, which saves reading the window twice.
+};
 
 struct reading {
     // As given. `traces` holds the operands.
     GStrv traces, source_map, threads, focus, hide;
     char *exe, *sysroot, *sort, *columns, *limit, *format_name, *names, *clock;
+    char *from, *to;
     int reverse;
 
     enum table_format format;
     struct screen screen;
     bool skips_names;
     bool counts_cpu_only;
-    bool allows_nameless;     // Set by a command that is of use without names.
-    bool has_no_table;        // Set by a command that has no use for --sort, --format and such.
+    bool allows_nameless; // Set by a command that is of use without names.
+    bool has_no_table;    // Set by a command that has no use for --sort, --format and such.
+    bool wants_slow_calls;
+    enum window_use window_use; // Set by the command.
+    struct ct_window window;
+    bool has_warned_of_timeline;
+    progress_t progress;      // In timelines.
     unsigned candidate_count; // If the newest trace here was taken: how many there are.
     struct ct_profile *profile;
 };

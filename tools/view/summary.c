@@ -134,6 +134,10 @@ void summary_describe_omissions(const struct reading *reading, GPtrArray *pieces
     const struct ct_profile *profile = reading->profile;
     if (profile->is_cpu_only)
         ADD(pieces, "CPU time only");
+    if (reading->from)
+        ADD(pieces, "only from %s", reading->from);
+    if (reading->to)
+        ADD(pieces, "only up to %s", reading->to);
     describe_filter("only thread", reading->threads, pieces);
     describe_filter("only under", reading->focus, pieces);
     describe_filter("hiding", reading->hide, pieces);

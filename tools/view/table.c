@@ -68,6 +68,11 @@ struct ct_error *table_create(const struct column_set *set, enum table_format fo
     return error;
 }
 
+struct ct_error *table_pick(struct table *table, const struct column_set *set, const char *pick)
+{
+    return pick_columns(table->columns, set, pick);
+}
+
 void table_destroy(struct table *table)
 {
     if (!table)

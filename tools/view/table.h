@@ -85,6 +85,8 @@ struct table {
 struct ct_error *table_create(const struct column_set *set, enum table_format format,
                               const char *pick, const struct ct_profile *profile,
                               struct table **out);
+/** Changes the columns as `pick` says, in any format. */
+struct ct_error *table_pick(struct table *table, const struct column_set *set, const char *pick);
 void table_destroy(struct table *table); // Accepts NULL.
 CT_DEFINE_SCOPED(table)
 

@@ -31,7 +31,7 @@ static char *words_of(struct cell cell)
     return g_strdup(cell.kind == CELL_FUNCTION ? cell.function->name : cell.text);
 }
 
-static void append_csv_field(GString *text, const char *field)
+void table_append_csv_field(GString *text, const char *field)
 {
     char first = field[strspn(field, " ")];
     bool is_formula = first && strchr("=+-@", first);
@@ -58,7 +58,7 @@ void table_write_csv(const struct table *table, FILE *out)
             struct cell cell = table_cell(table, row, i);
             if (cell.kind >= CELL_TEXT) {
                 g_autofree char *field = words_of(cell);
-                append_csv_field(text, field);
+                table_append_csv_field(text, field);
             } else if (cell.kind != CELL_EMPTY) {
                 append_figure(text, cell);
             }

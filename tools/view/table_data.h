@@ -9,6 +9,8 @@
 /** No field can start a spreadsheet formula. */
 void table_write_csv(const struct table *table, FILE *out);
 
+void table_append_csv_field(GString *text, const char *field);
+
 /** An array with an object for each row. */
 void table_write_json(const struct table *table, FILE *out);
 

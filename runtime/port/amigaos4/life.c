@@ -5,7 +5,8 @@
 
 enum {
     USUAL_SAVE_SECONDS = 3,
-    MOST_SAVE_SECONDS = 86400
+    MOST_SAVE_SECONDS = 86400,
+    MOST_TIMELINE_BYTES = 8 << 20, // It stays in memory, and each snapshot writes all of it.
 };
 
 static const char *core_variable(const char *name)
@@ -92,6 +93,7 @@ static bool start_recording(void)
     memory_restock();
     ct_process = &amiga.core;
     ct_settings_read(core_variable);
+    ct_timeline_fit(MOST_TIMELINE_BYTES);
     uint64_t rate = clock_rate(false);
 
     ct_port_lock();

@@ -7,12 +7,23 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 
 #if defined(SYS_fstat64) && defined(__GLIBC__)
 #define SYS_STAT_DESCRIPTOR SYS_fstat64
 #else
 #define SYS_STAT_DESCRIPTOR SYS_fstat
 #endif
+
+#ifdef SYS_fstatfs64
+#define STAT_DISK(descriptor, status) KERNEL(SYS_fstatfs64, descriptor, sizeof *(status), status)
+#else
+#define STAT_DISK(descriptor, status) KERNEL(SYS_fstatfs, descriptor, status)
+#endif
+
+enum {
+    UNMAPPED_TIMELINE_BYTES = 64 << 20
+};
 
 CT_LOCAL bool identify_file(int descriptor, struct file_identity *identity)
 {
@@ -92,6 +103,17 @@ static void remove_file(void)
     shared->file.exists = false;
 }
 
+/** Leaves three quarters of the disk to others. The file grows by a quarter at a time. */
+static void fit_timeline(int descriptor)
+{
+    struct statfs64 disk;
+    uint64_t room_bytes = limit_of(RLIMIT_FSIZE);
+    if (!STAT_DISK(descriptor, &disk) && disk.f_blocks &&
+        disk.f_bavail * (uint64_t)disk.f_bsize < room_bytes)
+        room_bytes = disk.f_bavail * (uint64_t)disk.f_bsize;
+    ct_timeline_fit(room_bytes / 5);
+}
+
 /**
  * Trades fresh zeroed memory for a mapping of the file's next part, or for -errno. Writing the
  * zeroes has the disk set room aside now: a store to a page that has none would raise SIGBUS.
@@ -102,6 +124,8 @@ static long trade_for_mapping(char *memory, size_t size_bytes)
     int descriptor = open_file();
     long result = descriptor < 0 ? descriptor : write_at(descriptor, memory, size_bytes, offset);
     ct_port_release(memory, size_bytes);
+    if (!result && !offset && ct_process->settings.timeline.ring_bytes)
+        fit_timeline(descriptor);
     if (!result)
         result = map_memory(NULL, size_bytes, MAP_SHARED, descriptor, offset);
     // The program may need the room that the attempt took.
@@ -125,6 +149,7 @@ CT_LOCAL void *ct_port_extend_trace(size_t size_bytes)
     if (kernel_failed(mapping)) {
         file->mapped = false;
         ct_process_trouble(CT_TROUBLE_FILE, NULL);
+        ct_timeline_fit(UNMAPPED_TIMELINE_BYTES);
         ct_port_warn(describe_failure("cannot write", file->path, mapping,
                                       "keeping the trace in memory, to try again at exit"));
         memory = ct_port_reserve(size_bytes);

@@ -1,0 +1,128 @@
+// The Trace Event format of Perfetto and Chrome's DevTools: one complete event for each call.
+#include "export/export.h"
+
+#include "command.h"
+#include "view/stream.h"
+#include "view/timeline_options.h"
+
+#include <inttypes.h>
+
+enum {
+    // Above the thread ids of Linux and Windows, and within what viewers take.
+    FIRST_MADE_UP_ID = 1 << 30,
+};
+
+struct writer {
+    const struct export_job *job;
+    GString *text;
+    GPtrArray *encoded_names; // By id; made when first needed.
+    uint64_t process_id;
+    uint64_t thread_id; // As written.
+};
+
+/** Exact, so that no rounding makes two calls overlap. */
+static void append_microseconds(GString *text, uint64_t ns)
+{
+    stream_number(text, ns / 1000);
+    size_t point = text->len;
+    stream_number(text, 1000 + ns % 1000);
+    text->str[point] = '.';
+}
+
+static void begin_event(const struct writer *writer, char phase, const char *encoded_name)
+{
+    GString *text = g_string_append(writer->text, writer->text->len ? ",\n" : "\n");
+    g_string_append_c(g_string_append(text, "{\"ph\":\""), phase);
+    g_string_append(g_string_append(text, "\",\"name\":"), encoded_name);
+    stream_number(g_string_append(text, ",\"pid\":"), writer->process_id);
+    stream_number(g_string_append(text, ",\"tid\":"), writer->thread_id);
+}
+
+static void write_name(const struct writer *writer, const char *what, const char *name)
+{
+    begin_event(writer, 'M', what);
+    g_string_append(writer->text, ",\"cat\":\"__metadata\",\"ts\":0,\"args\":{\"name\":");
+    stream_json_string(writer->text, name);
+    g_string_append(writer->text, "}}");
+}
+
+static void begin_thread(struct writer *writer, const struct ct_call *call)
+{
+    const struct ct_thread *thread = call->lane->thread;
+    bool is_own_id = !call->lane->is_extra && call->thread_id < FIRST_MADE_UP_ID;
+    writer->process_id = thread->run->header.process_id % FIRST_MADE_UP_ID;
+    writer->thread_id = is_own_id ? call->thread_id : FIRST_MADE_UP_ID + call->lane->position;
+    // Only the latest of the threads that shared a record has left its name.
+    bool has_name = call->thread_id == thread->id && *thread->name;
+    g_autofree char *name = g_strconcat(has_name ? thread->name : "thread",
+                                        call->lane->is_extra ? " (interrupting)" : "", NULL);
+    write_name(writer, "\"process_name\"", thread->run->program);
+    write_name(writer, "\"thread_name\"", name);
+}
+
+static const char *encoded_name(const struct writer *writer, const struct ct_function *function)
+{
+    void **name = &writer->encoded_names->pdata[function->id];
+    if (!*name) {
+        GString *text = g_string_new(NULL);
+        stream_json_string(text, names_of(writer->job->names, function));
+        *name = g_string_free(text, FALSE);
+    }
+    return *name;
+}
+
+static void write_call(const struct writer *writer, const struct ct_call *call)
+{
+    GString *text = writer->text;
+    begin_event(writer, 'X', encoded_name(writer, call->function));
+    append_microseconds(g_string_append(text, ",\"cat\":\"call\",\"ts\":"), call->start_ns);
+    append_microseconds(g_string_append(text, ",\"dur\":"), call->end_ns - call->start_ns);
+    stream_number(g_string_append(text, ",\"args\":{\"net_ns\":"), call->stretch_ns);
+    if (call->has_tag) // As text: JavaScript would round a large one.
+        g_string_append_printf(text, ",\"tag\":\"%" PRIu64 "\"", call->tag);
+    g_string_append(text, call->began_earlier ? ",\"began_earlier\":true" : "");
+    g_string_append(text, call->goes_on ? ",\"returned\":false}}" : "}}");
+}
+
+static void write_calls(struct writer *writer, const GArray *calls, FILE *out)
+{
+    g_auto(progress_t) progress = progress_start("writing events", calls->len);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct ct_call *call = &g_array_index(calls, struct ct_call, i);
+        if (writer->text->len > 1 << 16) {
+            stream_flush(writer->text, out);
+            fputc(',', out);
+        }
+        if (i == 0 || call->lane != call[-1].lane || call->thread_id != call[-1].thread_id)
+            begin_thread(writer, call);
+        write_call(writer, call);
+        progress_advance(&progress, 1);
+    }
+    stream_flush(writer->text, out);
+}
+
+struct ct_error *export_chrome(const struct export_job *job, FILE *out)
+{
+    __attribute__((cleanup(ct_longest_calls_deinit))) struct ct_longest_calls longest = { 0 };
+    const struct ct_timeline_query query = { .least_ns = job->least_ns };
+    struct ct_error *error = ct_timeline_longest(job->profile, &query, job->limit, &longest);
+    if (error)
+        return error;
+    if (longest.dropped_count)
+        command_warn("kept the %s longest calls, and dropped %s of up to %s each; see --limit, "
+                     "--from, --to and --focus",
+                     units_count(longest.calls->len).text, units_count(longest.dropped_count).text,
+                     units_time(longest.dropped_ns).text);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GPtrArray) encoded_names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(encoded_names, (int)job->names->len);
+    fputs("{\"traceEvents\":[", out);
+    write_calls(&(struct writer){ .job = job, .text = text, .encoded_names = encoded_names },
+                longest.calls, out);
+    fprintf(out,
+            "],\n\"displayTimeUnit\":\"ns\",\"metadata\":{\"source\":\"calltick\","
+            "\"dropped_calls\":%" PRIu64 ",\"dropped_up_to_ns\":%" PRIu64 "}}\n",
+            longest.dropped_count, longest.dropped_ns);
+    return NULL;
+}
