@@ -1,5 +1,5 @@
-// What CALLTICK_BEGIN, CALLTICK_END and CALLTICK_SCOPE call. With a literal name they take the
-// hooks' own paths, so the costs that were calibrated for those hold here too.
+// What CALLTICK_BEGIN, CALLTICK_END and CALLTICK_SCOPE call. With a literal name they are made of
+// the parts of a timed call in hooks.c, so the costs that were calibrated for that hold here too.
 #include "core/hooks.h"
 #include "core/timing.h"
 #include "include/calltick.h"
@@ -42,14 +42,51 @@ CT_APART uintptr_t look_up_key(enum ct_region_kind kind, struct calltick_site *s
     return key;
 }
 
+/** Whether a region needs nothing but the CPU's clock, as the inline paths below assume. */
+CT_INLINE bool is_plain_timing(const struct ct_task *task)
+{
+    return CT_LIKELY(!CT_TICKS_NEED_A_CALL) && CT_LIKELY(!ct_timeline_is_on(task));
+}
+
+/** As the entry hook, but straight to a timed call. */
+CT_INLINE void enter_region(CT_CALL_PARAMETERS, struct ct_task *task)
+{
+    struct ct_format_tree *tree = task ? task->tree : NULL;
+    uint32_t current = task ? CT_PEEK(tree->current) : CT_MARK_BUSY;
+    if (CT_UNLIKELY(current & CT_MARK_BUSY)) {
+        enter_without_task(CT_CALL_ARGUMENTS);
+        return;
+    }
+    CT_POKE(tree->current, current | CT_MARK_BUSY);
+    CT_COMPILER_BARRIER();
+
+    struct ct_frame *top = task->stack.top;
+    uint32_t distance = (uint32_t)(top->sp - sp);
+    const ct_entry *entry = ct_cache_home(&task->cache, top->seed, function, distance);
+    if (!ct_cache_is_for(entry, top->seed, function) || CT_UNLIKELY(top >= task->stack.limit) ||
+        CT_UNLIKELY(entry->distance != (distance | CT_ENTRY_TIMED))) {
+        enter_unusual(CT_CALL_ARGUMENTS, task);
+        return;
+    }
+    struct ct_frame *frame = fill_frame(top + 1, CT_CALL_ARGUMENTS);
+    uint32_t id = bind_from_entry(frame, entry);
+    if (!is_plain_timing(task)) {
+        open_call(task, frame, entry->private_node);
+        return;
+    }
+    start_timing(task, frame, entry->private_node);
+    push(task, tree, frame, id);
+}
+
 CT_INLINE void begin_region(uintptr_t key, void *call_site, uintptr_t sp, uintptr_t code)
 {
+    __asm__("" : "+r"(sp)); // Or GCC would take its low half by way of memory.
     // Passing one hook site twice shows a frame to be dead, but not if the name is another.
-    uintptr_t hook_site = (code + key * 0x9E3779B1U) | 1;
+    uintptr_t hook_site = (code + (uint32_t)key * 0x9E3779B1U) | 1;
     if (CT_LIKELY(ct_port_is_first_task()))
-        enter_if_free(key, (uintptr_t)call_site, sp, hook_site, &ct_first_task);
+        enter_region(key, (uintptr_t)call_site, sp, hook_site, &ct_first_task);
     else
-        enter_if_free(key, (uintptr_t)call_site, sp, hook_site, ct_port_task());
+        enter_region(key, (uintptr_t)call_site, sp, hook_site, ct_port_task());
 }
 
 CT_APART void begin_by_name(struct calltick_site *site, const char *name, void *call_site,
@@ -80,19 +117,40 @@ CT_PUBLIC void *calltick_scope_begin(struct calltick_site *site, const char *nam
 }
 
 /** The common case: the region is timed, is the innermost frame, and is not a dead one. */
-CT_INLINE bool end_at_top(uintptr_t key, uintptr_t sp)
+CT_INLINE bool leave_region(uintptr_t key, uintptr_t sp, struct ct_task *task)
 {
-    struct ct_task *task = ct_port_is_first_task() ? &ct_first_task : ct_port_task();
-    if (CT_UNLIKELY(!task || ct_task_is_busy(task)))
+    uint32_t current = CT_LIKELY(task) ? CT_PEEK(task->tree->current) : CT_MARK_BUSY;
+    if (CT_UNLIKELY(current & CT_MARK_BUSY))
         return false;
-    ct_task_mark(task, CT_MARK_BUSY);
-    const struct ct_frame *top = task->stack.top;
-    if (CT_UNLIKELY(top->key != CT_FRAME_TIMED || top->function != key || top->sp < sp)) {
-        ct_tree_publish(task->tree, top->id);
+    struct ct_format_tree *tree = task->tree;
+    CT_POKE(tree->current, current | CT_MARKS);
+    CT_COMPILER_BARRIER();
+
+    struct ct_frame *top = task->stack.top;
+    if (CT_UNLIKELY(top->key != CT_FRAME_TIMED) || CT_UNLIKELY(top->function != key) ||
+        CT_UNLIKELY(top->sp < sp)) {
+        ct_tree_publish(tree, top->id);
         return false;
     }
-    leave_timed(key, sp, task);
+    if (!is_plain_timing(task)) {
+        leave_timed(key, sp, task);
+        return true;
+    }
+    ct_timing_charge(task, task->timed_inside);
+    if (!ct_timing_breaks_no_record(task, top)) {
+        leave_remarkable(task);
+        return true;
+    }
+    task->stack.top = top - 1;
+    ct_timing_set_owner(task, top->outer_owner);
+    ct_tree_publish(tree, top[-1].id);
     return true;
+}
+
+CT_INLINE bool end_at_top(uintptr_t key, uintptr_t sp)
+{
+    return CT_LIKELY(ct_port_is_first_task()) ? leave_region(key, sp, &ct_first_task)
+                                              : leave_region(key, sp, ct_port_task());
 }
 
 /** The task for any other ending, claimed; or NULL if there is nothing more to do. */

@@ -65,15 +65,21 @@ CT_INLINE void ct_timing_open(struct ct_task *task, struct ct_frame *frame, ct_n
 /** Ends the timed call `frame`, which is the innermost, at the stack's present clock. */
 CT_LOCAL void ct_timing_close(struct ct_task *task, const struct ct_frame *frame);
 
-/** Whether ct_timing_close would have nothing to do but hand the clock back. */
-CT_INLINE bool ct_timing_is_unremarkable(const struct ct_task *task, const struct ct_frame *frame)
+/** Whether the innermost timed call, if it ends now, leaves no record of its own. */
+CT_INLINE bool ct_timing_breaks_no_record(const struct ct_task *task, const struct ct_frame *frame)
 {
     const ct_node *node = task->stack.owner;
     int64_t duration = task->stack.clock - frame->entered;
     return CT_LIKELY(duration <= node->longest) && CT_LIKELY(duration >= node->shortest) &&
-           CT_LIKELY(duration < task->slow) &&
-           (CT_LIKELY(duration >= task->tiny) || ct_is_region(frame->function)) &&
-           CT_LIKELY(!node->private_credit);
+           CT_LIKELY(duration < task->slow);
+}
+
+/** Whether ct_timing_close would have nothing to do but hand the clock back. */
+CT_INLINE bool ct_timing_is_unremarkable(const struct ct_task *task, const struct ct_frame *frame)
+{
+    return ct_timing_breaks_no_record(task, frame) &&
+           CT_LIKELY(task->stack.clock - frame->entered >= task->tiny) &&
+           CT_LIKELY(!task->stack.owner->private_credit);
 }
 
 #endif

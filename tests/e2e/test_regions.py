@@ -92,6 +92,16 @@ def test_a_region_is_timed_however_hot_and_tiny(program):
     assert trace.functions["asleep"]["self_ns"] > 19e6
 
 
+@on(ONE)
+def test_a_region_is_in_the_timeline_and_among_the_slowest(calltick, program):
+    trace, _ = run_mode(program, "scopes", env={"CALLTICK_TIMELINE": "all"})
+    lines = calltick("replay", "--limit", 0, trace).stdout.splitlines()
+    assert [sum(line.endswith(end) for line in lines)
+            for end in ("first {", " second", "} first")] == [1000] * 3
+    trace, _ = run_mode(program, "timed")
+    assert "main > timed > asleep" in calltick("slowest", "asleep", trace).stdout
+
+
 @on(EVERY)
 def test_names_may_be_made_at_run_time(program):
     trace, _ = run_mode(program, "made_names")
