@@ -28,6 +28,14 @@ CT_INLINE void ct_cpu_fence(void)
     __asm__ volatile("dmb ish" ::: "memory");
 }
 
+/** A return address without the signature that pointer authentication puts in its top bits. */
+CT_INLINE uintptr_t ct_cpu_unsigned_address(uintptr_t address)
+{
+    register uintptr_t link __asm__("x30") = address;
+    __asm__("hint 7" : "+r"(link)); // xpaclri, which older CPUs pass over.
+    return link;
+}
+
 /** Nothing on the stack marks a frame's upper end. ct_cpu_frame_bytes finds it in the code. */
 CT_LOCAL uintptr_t ct_cpu_caller_sp(uintptr_t sp, uintptr_t call_site)
 {

@@ -48,6 +48,10 @@ __attribute__((visibility("hidden"))) void calltick_return_from_signal(void);
 #define REGISTER_IN(machine, number) ((const unsigned long *)(machine).regs)[number]
 #define REGISTERS_IN(machine) \
     REGISTER_IN(machine, 32), REGISTER_IN(machine, 1), 0, REGISTER_IN(machine, 36)
+#elif defined(__aarch64__)
+#define RESTORER NULL
+#define REGISTERS_IN(machine) \
+    (machine).pc, (machine).sp, (machine).regs[29], ct_cpu_unsigned_address((machine).regs[30])
 #else
 #define RESTORER NULL
 #define REGISTERS_IN(machine) 0, 0, 0, 0

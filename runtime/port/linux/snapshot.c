@@ -1,10 +1,12 @@
 // The calls that led to a sampled address. The shadow stack has those between profiled functions,
 // and the machine's stack has the rest.
+#include "cpu/calls.h"
 #include "port/linux/sampler.h"
 
 enum {
     OUTER_FRAMES = 64,
     INNER_FRAMES = 192,
+    MOST_FRAME_RECORDS = 32, // Each costs a system call.
     // Where a function's callees keep their return address, in words from its stack pointer.
     RETURN_SLOT = CT_CPU_MACHINE == EM_PPC64 ? 2 : CT_CPU_MACHINE == EM_PPC ? 1 : -1,
 };
@@ -32,15 +34,46 @@ static bool is_beside(uintptr_t address, uintptr_t function)
     return module && module->record.start <= address && address < module->record.end;
 }
 
-/** The return address of the call that a profiled function is in the middle of making. */
-static uintptr_t pending_call(const struct ct_frame *frame)
+/** 0 if it cannot be read. */
+static uintptr_t peek_word(uintptr_t address)
 {
-    uintptr_t address = 0;
-    peek(&address, frame->sp + (uintptr_t)RETURN_SLOT * sizeof address, sizeof address);
-    return address;
+    enum {
+        FUTEX_WAIT_OWN = 128
+    };
+    uintptr_t word = 0;
+    if (!shared->under_qemu) {
+        peek(&word, address, sizeof word);
+    } else if (address % sizeof word == 0) {
+        // It lacks peek's system call. There a thread reads only its own stack and code, which
+        // stay.
+        long probe = KERNEL(SYS_futex, address, FUTEX_WAIT_OWN, 1, &((struct kernel_time){ 0, 0 }));
+        if (probe == -EAGAIN || probe == -ETIMEDOUT)
+            word = *(const uintptr_t *)address;
+    }
+    return word;
 }
 
-static void add_profiled_calls(struct call_chain *chain, const struct ct_stack *stack)
+/** The return address of the call that a profiled function is in the middle of making, or 0. */
+static uintptr_t pending_call(const struct ct_frame *frame, uintptr_t frame_pointer)
+{
+#ifdef __aarch64__
+    // It has no fixed slot. Each function keeps it beside a link to its caller's such pair.
+    for (unsigned i = 0; i < MOST_FRAME_RECORDS && frame_pointer && frame_pointer < frame->sp;
+         i++) {
+        uintptr_t callers = peek_word(frame_pointer);
+        if (callers >= frame->sp)
+            return ct_cpu_unsigned_address(peek_word(frame_pointer + sizeof callers));
+        frame_pointer = callers;
+    }
+    return 0;
+#else
+    (void)frame_pointer;
+    return peek_word(frame->sp + (uintptr_t)RETURN_SLOT * sizeof frame->sp);
+#endif
+}
+
+static void add_profiled_calls(struct call_chain *chain, const struct ct_stack *stack,
+                               uintptr_t frame_pointer)
 {
     for (const struct ct_frame *frame = stack->base + 1; frame < stack->top; frame++) {
         if (frame == stack->base + OUTER_FRAMES && stack->top - frame > INNER_FRAMES)
@@ -51,10 +84,22 @@ static void add_profiled_calls(struct call_chain *chain, const struct ct_stack *
         uintptr_t address =
             function + (uintptr_t)(int32_t)(frame[1].call_site - (uint32_t)function);
         if (!is_beside(address, function)) // A library has called back.
-            address = pending_call(frame);
+            address =
+                pending_call(frame, stack->top - frame < MOST_FRAME_RECORDS ? frame_pointer : 0);
         if (is_beside(address, function))
             call_chain_add(chain, address);
     }
+}
+
+/** Whether the call before `link` has only just arrived, as it has in one of the linker's stubs. */
+static bool has_just_been_called(const struct registers *at, uintptr_t function)
+{
+    enum {
+        STUB_BYTES = 32
+    };
+    return is_beside(at->pc, function) && is_beside(at->link, function) &&
+           peek_word((at->link - 4) & -sizeof at->link) &&
+           at->pc - ct_cpu_callee(at->link) < STUB_BYTES;
 }
 
 static bool is_runtime_code(uintptr_t address)
@@ -80,12 +125,14 @@ CT_LOCAL void snapshot_take(struct snapshot *snapshot, const struct ct_task *tas
         return;
 
     if (stack->top > stack->base) {
-        add_profiled_calls(&snapshot->calls, stack);
+        add_profiled_calls(&snapshot->calls, stack, snapshot->registers.frame_pointer);
         snapshot->function = ct_frame_function(stack->top);
         snapshot->function_sp = stack->top->sp;
         struct registers *at = &snapshot->registers;
         if (!is_beside(at->pc, snapshot->function) && !is_beside(at->link, snapshot->function))
-            at->link = pending_call(stack->top);
+            at->link = pending_call(stack->top, at->frame_pointer);
+        else if (has_just_been_called(at, snapshot->function))
+            call_chain_add(&snapshot->calls, at->link);
     }
     uintptr_t sp = snapshot->registers.sp;
     if (sp < snapshot->function_sp) {
