@@ -1,5 +1,6 @@
 # Each script comes after those that it imports.
-set(scripts dom units data state colours tree chart flame graphs table details header main)
+set(scripts dom units data state colours tree chart flame timeline diff graphs functions table
+    details source header main)
 list(TRANSFORM scripts REPLACE .+ "${CMAKE_CURRENT_SOURCE_DIR}/page/\\0.js")
 
 add_custom_command(OUTPUT page_markup.c
@@ -9,9 +10,12 @@ add_custom_command(OUTPUT page_markup.c
 add_library(page_markup STATIC page_markup.c)
 
 target_sources(calltick PRIVATE
+    diff_block.c
     html.c
+    lines_block.c
     page.c
     summary_block.c
+    timeline_block.c
     view_block.c
 )
 target_link_libraries(calltick PRIVATE page_markup)

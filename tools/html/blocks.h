@@ -3,6 +3,7 @@
 #define CT_BLOCKS_H
 
 #include "html/page.h"
+#include "profile/diff.h"
 
 /** What the thread picker offers besides all threads: those with one id. */
 struct thread_choice {
@@ -19,5 +20,18 @@ void blocks_write_summary(struct page *page, const struct reading *reading, cons
 
 /** View 0 has all threads, and the choices follow. */
 void blocks_write_view(struct page *page, guint number, const struct ct_profile *profile);
+
+/** Of the same view. Writes nothing if the profile has no lines. */
+void blocks_write_lines(struct page *page, guint number, const struct ct_profile *profile,
+                        bool has_text);
+
+/** Writes nothing if the profile has no timeline. */
+struct ct_error *blocks_write_timeline(struct page *page, const struct ct_profile *profile);
+
+// A page that compares has these instead. View 0 is the new side, and view 1 the old.
+void blocks_write_diff_summary(struct page *page, const struct reading *reading,
+                               const struct ct_diff *diff);
+void blocks_write_side(struct page *page, const struct ct_diff *diff, enum ct_side side);
+void blocks_write_diff(struct page *page, const struct ct_diff *diff);
 
 #endif

@@ -123,6 +123,14 @@ void page_string(struct page *page, const char *key, const char *words)
     }
 }
 
+void page_strings(struct page *page, const char *key, const GPtrArray *list)
+{
+    page_begin_array(page, key);
+    for (guint i = 0; i < list->len; i++)
+        page_string(page, NULL, list->pdata[i]);
+    page_end_array(page);
+}
+
 /** The position of `text` in `list`, which gets it if need be. */
 static uint64_t intern(GHashTable *positions, GPtrArray *list, const char *text)
 {
@@ -155,10 +163,7 @@ void page_finish(struct page *page)
         page_end_array(page);
     }
     page_end_array(page);
-    page_begin_array(page, "texts");
-    for (guint i = 0; i < texts->len; i++)
-        page_string(page, NULL, texts->pdata[i]);
-    page_end_array(page);
+    page_strings(page, "texts", texts);
     page_end_block(page);
     g_string_append(page->text, "</body>\n</html>\n");
     stream_flush(page->text, page->out);

@@ -34,6 +34,7 @@ void page_end_array(struct page *page);
 void page_number(struct page *page, const char *key, uint64_t number);
 void page_flag(struct page *page, const char *key, bool flag);
 void page_string(struct page *page, const char *key, const char *words); // NULL is empty.
+void page_strings(struct page *page, const char *key, const GPtrArray *list);
 
 /** Several numbers of an array. */
 #define PAGE_NUMBERS(page, ...)                           \

@@ -36,6 +36,11 @@ GArray *blocks_choose_threads(const struct ct_profile *profile)
     return g_array_set_size(choices, choices->len > 1 ? MIN(choices->len, MAX_CHOICES) : 0);
 }
 
+static char *name_of_trace(const struct ct_run *run)
+{
+    return ct_text_printable(ct_source_path_base(run->path));
+}
+
 // The command line stays out: it may hold secrets, and a page gets passed on.
 static void write_runs(struct page *page, const GPtrArray *runs)
 {
@@ -49,7 +54,7 @@ static void write_runs(struct page *page, const GPtrArray *runs)
     }
     g_autofree char *ending = runs->len == 1 ? summary_ending(first) : NULL;
     g_autofree char *origin =
-        runs->len == 1 ? ct_text_printable(ct_source_path_base(first->path))
+        runs->len == 1 ? name_of_trace(first)
                        : g_strdup_printf("%s traces summed", units_count(runs->len).text);
     page_string(page, "program", is_one_program ? first->program : "Several programs");
     page_string(page, "origin", origin);
@@ -57,20 +62,14 @@ static void write_runs(struct page *page, const GPtrArray *runs)
     page_number(page, "wallNs", wall_ns);
 }
 
-static void write_notes(struct page *page, const struct reading *reading)
+static void add_warnings(GPtrArray *notes, const char *lead, const struct ct_profile *profile)
 {
-    const GPtrArray *warnings = reading->profile->warnings;
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    const GPtrArray *warnings = profile->warnings;
     for (guint i = 0; i < MIN(warnings->len, MAX_WARNINGS); i++)
-        g_ptr_array_add(notes, g_strdup(warnings->pdata[i]));
+        g_ptr_array_add(notes, g_strconcat(lead, warnings->pdata[i], NULL));
     if (warnings->len > MAX_WARNINGS)
         g_ptr_array_add(notes,
                         g_strdup_printf("and %u more such warnings", warnings->len - MAX_WARNINGS));
-    summary_describe_omissions(reading, notes);
-    page_begin_array(page, "notes");
-    for (guint i = 0; i < notes->len; i++)
-        page_string(page, NULL, notes->pdata[i]);
-    page_end_array(page);
 }
 
 static void write_threads(struct page *page, const struct ct_profile *profile,
@@ -93,9 +92,41 @@ static void write_threads(struct page *page, const struct ct_profile *profile,
 
 void blocks_write_summary(struct page *page, const struct reading *reading, const GArray *choices)
 {
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    add_warnings(notes, "", reading->profile);
+    summary_describe_omissions(reading, reading->profile, notes);
+
     page_begin_block(page, "summary");
     write_runs(page, reading->profile->runs);
-    write_notes(page, reading);
+    page_strings(page, "notes", notes);
     write_threads(page, reading->profile, choices);
+    page_end_block(page);
+}
+
+static char *describe_side(const struct ct_diff *diff, enum ct_side side)
+{
+    const struct ct_run *first = diff->profiles[side]->runs->pdata[0];
+    return diff->run_counts[side] > 1 ? g_strdup_printf("mean of %u runs", diff->run_counts[side])
+                                      : name_of_trace(first);
+}
+
+void blocks_write_diff_summary(struct page *page, const struct reading *reading,
+                               const struct ct_diff *diff)
+{
+    const struct ct_profile *after = diff->profiles[CT_NEW];
+    g_autofree char *old = describe_side(diff, CT_OLD);
+    g_autofree char *new = describe_side(diff, CT_NEW);
+    g_autofree char *origin = g_strconcat(old, " \u2192 ", new, NULL);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    add_warnings(notes, "old: ", diff->profiles[CT_OLD]);
+    add_warnings(notes, "new: ", after);
+    summary_describe_omissions(reading, after, notes);
+    g_autoptr(GArray) no_choices = g_array_new(FALSE, FALSE, sizeof(struct thread_choice));
+
+    page_begin_block(page, "summary");
+    page_string(page, "program", ((const struct ct_run *)after->runs->pdata[0])->program);
+    page_string(page, "origin", origin);
+    page_strings(page, "notes", notes);
+    write_threads(page, after, no_choices);
     page_end_block(page);
 }

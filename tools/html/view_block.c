@@ -1,6 +1,7 @@
 // One profile: its functions, edges and paths.
 #include "html/blocks.h"
 
+#include "profile/noise.h"
 #include "view/function_columns.h"
 #include "view/stacks.h"
 
@@ -14,8 +15,17 @@ enum mark {
 
 struct view {
     struct page *page;
+    const struct ct_profile *profile;
+    // In a diff, figures are the mean of one run, and both sides' functions have the same symbols.
+    unsigned run_count;
+    struct ct_diff_function *const *pairs;
     uint32_t *symbols; // By function id.
 };
+
+static uint64_t mean(const struct view *view, uint64_t sum)
+{
+    return ct_mean_of(sum, view->run_count);
+}
 
 static unsigned marks_of(struct ct_time self, struct ct_time total)
 {
@@ -29,10 +39,10 @@ static void write_function(struct view *view, const struct ct_function *function
     unsigned marks =
         marks_of(function->self, function->total) | (extremes->is_estimate ? LONGEST_SAMPLED : 0) |
         (extremes->is_partial ? AT_LEAST : 0) | (function_has_outlier(function) ? OUTLIER : 0);
-    view->symbols[function->id] = page_symbol(view->page, function);
+    view->symbols[function->id] = page_symbol(view->page, view->pairs ? view->pairs[function->id]->shown : function);
     page_begin_array(view->page, NULL);
-    PAGE_NUMBERS(view->page, view->symbols[function->id], function->calls, function->self.ns,
-                 function->total.ns, function->self.wait_ns, extremes->longest_ns, marks);
+    PAGE_NUMBERS(view->page, view->symbols[function->id], mean(view, function->calls), mean(view, function->self.ns),
+                 mean(view, function->total.ns), mean(view, function->self.wait_ns), extremes->longest_ns, marks);
     page_end_array(view->page);
 }
 
@@ -40,26 +50,28 @@ static void write_edge(const struct view *view, const struct ct_edge *edge)
 {
     if (edge->caller)
         PAGE_NUMBERS(view->page, view->symbols[edge->caller->id], view->symbols[edge->callee->id],
-                     edge->calls, edge->total.ns, marks_of((struct ct_time){ 0 }, edge->total));
+                     mean(view, edge->calls), mean(view, edge->total.ns), marks_of((struct ct_time){ 0 }, edge->total));
 }
 
 static void write_path(const struct ct_path *path, uint32_t depth, void *context)
 {
     const struct view *view = context;
     PAGE_NUMBERS(view->page, depth,
-                 path->function ? view->symbols[path->function->id] : PAGE_PATHLESS, path->calls,
-                 path->self.ns, path->self.wait_ns, marks_of(path->self, path->total));
+                 path->function ? view->symbols[path->function->id] : PAGE_PATHLESS, mean(view, path->calls),
+                 mean(view, path->self.ns), mean(view, path->self.wait_ns), marks_of(path->self, path->total));
 }
 
-void blocks_write_view(struct page *page, guint number, const struct ct_profile *profile)
+static void write_view(struct view view, guint number)
 {
+    struct page *page = view.page;
+    const struct ct_profile *profile = view.profile;
     g_autofree uint32_t *symbols = g_new0(uint32_t, profile->function_id_limit + 1);
-    struct view view = { page, symbols };
+    view.symbols = symbols;
     g_autofree char *name = g_strdup_printf("view-%u", number);
     page_begin_block(page, name);
-    page_number(page, "totalNs", profile->total_ns);
-    page_number(page, "calls", profile->calls);
-    page_number(page, "profilerNs", profile->profiler_ns);
+    page_number(page, "totalNs", mean(&view, profile->total_ns));
+    page_number(page, "calls", mean(&view, profile->calls));
+    page_number(page, "profilerNs", mean(&view, profile->profiler_ns));
     page_flag(page, "isCpuOnly", profile->is_cpu_only);
 
     page_begin_array(page, "functions");
@@ -76,4 +88,14 @@ void blocks_write_view(struct page *page, guint number, const struct ct_profile 
     stacks_walk(profile, write_path, NULL, &view);
     page_end_array(page);
     page_end_block(page);
+}
+
+void blocks_write_view(struct page *page, guint number, const struct ct_profile *profile)
+{
+    write_view((struct view){ page, profile, .run_count = 1 }, number);
+}
+
+void blocks_write_side(struct page *page, const struct ct_diff *diff, enum ct_side side)
+{
+    write_view((struct view){ page, diff->profiles[side], diff->run_counts[side], .pairs = diff->by_id[side] }, side == CT_OLD);
 }

@@ -22,6 +22,7 @@ import { state, watch } from "./state.js";
  * @property {() => boolean} isZoomed
  * @property {() => import("./colours.js").Legend} legend
  * @property {string} help
+ * @property {string[]} [notes] What it leaves out.
  * @property {number} firstRow At the top of the window to begin with.
  * @property {(at: number, factor: number, shift: number) => void} [move] In shares of the width.
  */
@@ -134,6 +135,7 @@ export function showGraph(shown) {
         swatch.style.width = `${20 * part.length}px`;
         return swatch;
     }));
+    byId("graph-notes").textContent = graph.notes?.join("; ") ?? "";
     showReadout(undefined);
     redraw(graph.firstRow * ROW_HEIGHT);
 }

@@ -17,6 +17,7 @@ import { byId } from "./dom.js";
  * @property {string} wholeName
  * @property {string} file May be empty.
  * @property {number} line
+ * @property {string} place Such as "main.c:12", or empty.
  * @property {string} module
  *
  * @typedef {object} Figures What a function did in one view.
@@ -55,11 +56,19 @@ export function readBlock(name) {
     return JSON.parse(byId(`data-${name}`)?.textContent ?? "null");
 }
 
+/** @param {string} name */
+export function hasBlock(name) {
+    return byId(`data-${name}`) !== null;
+}
+
 function readSymbols() {
     /** @type {{rows: [string, string, number, number, number][], texts: string[]}} */
     const { rows, texts } = readBlock("symbols");
-    return rows.map(([name, whole, file, line, module], id) => (
-        { id, name, wholeName: whole || name, file: texts[file], line, module: texts[module] }));
+    const baseNames = texts.map(text => text.replace(/.*[/\\]/, ""));
+    return rows.map(([name, whole, file, line, module], id) => ({
+        id, name, wholeName: whole || name, file: texts[file], line, module: texts[module],
+        place: texts[file] && `${baseNames[file]}:${line}`,
+    }));
 }
 
 /** @type {Summary} */
@@ -94,9 +103,4 @@ export function readView(number) {
  */
 export function hasMark(row, mark) {
     return (row.marks & mark) !== 0;
-}
-
-/** @param {Symbol} symbol */
-export function placeOf(symbol) {
-    return symbol.file ? `${symbol.file.replace(/.*[/\\]/, "")}:${symbol.line}` : "";
 }

@@ -1,8 +1,8 @@
 // The selected function: its figures, its callers and its callees.
-import { EDGE, MARK, hasMark, symbols } from "./data.js";
-import { byId, element, figureItems, fillInPages, meterCell } from "./dom.js";
+import { EDGE, MARK, hasBlock, hasMark, symbols } from "./data.js";
+import { byId, element, figureItems, fillInPages, meterCell, nameCell, textCell } from "./dom.js";
+import { longestText } from "./functions.js";
 import { select, state, watch } from "./state.js";
-import { longestText, nameCell, textCell } from "./table.js";
 import { countText, ratio, shareText, timeText } from "./units.js";
 
 const FIRST_EDGE_COUNT = 6;
@@ -37,7 +37,7 @@ function neighbourTable(title, neighbours, totalNs) {
         meterCell(timeText(edge.ns, hasMark(edge, MARK.totalSampled)),
             Math.min(1, ratio(edge.ns, totalNs)), "total"),
         textCell(shareText(edge.ns, totalNs)),
-        textCell(countText(edge.calls))), FIRST_EDGE_COUNT);
+        textCell(edge.calls ? countText(edge.calls) : "")), FIRST_EDGE_COUNT);
     const head = element("tr", {}, element("th", { className: "name" }, title),
         ...["Time", "Share", "Calls"].map(text => element("th", {}, text)));
     const table = element("table", { className: title.toLowerCase() },
@@ -52,11 +52,14 @@ function introduce(row) {
     const figures = [
         ["Self", timeText(row.selfNs, hasMark(row, MARK.selfSampled))],
         ["Total", timeText(row.totalNs, isSampled)],
-        ["Calls", row.calls.toLocaleString("en")],
+        ["Calls", row.calls ? row.calls.toLocaleString("en") : ""],
         ["Mean", row.calls ? timeText(row.totalNs / row.calls, isSampled) : ""],
         ["Longest", state.view.isCpuOnly ? "" : longestText(row)],
     ];
+    const sourceLink = element("button",
+        { className: "source-link", onclick: () => byId("source-picker").focus() }, "Source ↓");
     return element("div", {},
+        hasBlock(`lines-${state.view.number}`) ? sourceLink : "",
         element("h2", {}, symbol.name),
         element("p", {}, place.join(" in ")),
         element("p", {}, symbol.wholeName === symbol.name ? "" : symbol.wholeName),

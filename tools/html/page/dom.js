@@ -17,8 +17,19 @@ export function byId(id) {
     return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** @param {string} text */
+export function textCell(text) {
+    return element("td", {}, text);
+}
+
+/** @param {import("./data.js").Symbol} symbol */
+export function nameCell(symbol) {
+    return element("td", { className: "name", title: symbol.wholeName },
+        element("button", {}, symbol.name), element("span", {}, symbol.place));
+}
+
 /**
- * A cell with a bar behind its text.
+ * A cell with a bar under its text.
  * @param {string} text
  * @param {number} share Of 1.
  * @param {"self" | "total"} kind

@@ -1,7 +1,7 @@
 // The flame graph: a frame is as wide as its time, and stands under the one that it belongs to.
 import { LEAST_WIDTH } from "./chart.js";
 import { HEAT_LEGEND, colour, heatOf } from "./colours.js";
-import { MARK, hasMark, placeOf } from "./data.js";
+import { MARK, hasMark } from "./data.js";
 import { select, state } from "./state.js";
 import { countOf, ratio, shareText, timeText } from "./units.js";
 
@@ -71,6 +71,11 @@ export class FlameGraph {
     }
 
     /** @param {Frame} frame */
+    waitShareOf(frame) {
+        return Math.min(1, ratio(frame.waitNs, frame.ns));
+    }
+
+    /** @param {Frame} frame */
     factsOf(frame) {
         const time = timeText(frame.ns, hasMark(frame, MARK.totalSampled));
         return [
@@ -78,7 +83,7 @@ export class FlameGraph {
             frame.selfNs ? `self ${timeText(frame.selfNs, hasMark(frame, MARK.selfSampled))}` : "",
             frame.waitNs ? `${shareText(frame.waitNs, frame.ns)} waiting` : "",
             frame.calls ? countOf(frame.calls, "call") : "",
-            frame.symbol ? placeOf(frame.symbol) : "",
+            frame.symbol?.place ?? "",
         ];
     }
 
@@ -94,7 +99,7 @@ export class FlameGraph {
             row: frame.depth, left, width, label,
             fill: frame.depth < this.zoomed.depth ? colour("muted") : this.fillOf(frame),
             symbol: frame.symbol,
-            waitShare: Math.min(1, ratio(frame.waitNs, frame.ns)),
+            waitShare: this.waitShareOf(frame),
             hasCursor: frame === this.cursor,
             describe: () => [label, ...this.factsOf(frame).filter(Boolean)],
             open: () => this.zoomTo(frame),

@@ -1,25 +1,46 @@
 // The tabs above the chart, and what a search has found in it.
 import { showGraph, startChart } from "./chart.js";
+import { hasBlock } from "./data.js";
+import { DiffGraph, diff } from "./diff.js";
 import { byId, element } from "./dom.js";
 import { FlameGraph } from "./flame.js";
-import { state, watch } from "./state.js";
+import { showView, state, watch } from "./state.js";
+import { Timeline } from "./timeline.js";
 import { CallTree } from "./tree.js";
 import { countOf, shareText, timeText } from "./units.js";
+
+/**
+ * @typedef {object} Tab
+ * @property {string} title
+ * @property {() => import("./chart.js").Graph} make
+ * @property {number} [view] The only one that it shows.
+ */
 
 /** @type {CallTree} */
 let tree;
 
-/** @type {Map<string, () => import("./chart.js").Graph>} */
-const graphKinds = new Map();
-graphKinds.set("Flame graph", () => new FlameGraph(tree.root(false)));
-graphKinds.set("Inverted", () => new FlameGraph(tree.root(true)));
+/** @returns {Tab[]} */
+function listTabs() {
+    const changes = diff;
+    if (changes)
+        return ["New run", "Old run"].map((title, view) => (
+            { title, view, make: () => new DiffGraph(tree.root(false), changes) }));
+    return [
+        { title: "Flame graph", make: () => new FlameGraph(tree.root(false)) },
+        { title: "Inverted", make: () => new FlameGraph(tree.root(true)) },
+        ...hasBlock("timeline") ? [{ title: "Timeline", make: () => new Timeline() }] : [],
+    ];
+}
 
-let [[graphKind, makeGraph]] = graphKinds;
+const tabs = listTabs();
+let openTab = tabs[0];
 
-function showTab() {
-    for (const tab of byId("tabs").children)
-        tab.setAttribute("aria-pressed", String(tab.textContent === graphKind));
-    showGraph(makeGraph());
+/** @param {Tab} tab */
+function showTab(tab) {
+    openTab = tab;
+    for (const button of byId("tabs").children)
+        button.setAttribute("aria-pressed", String(button.textContent === tab.title));
+    showGraph(tab.make());
 }
 
 function showMatches() {
@@ -34,15 +55,11 @@ function showMatches() {
 
 export function startGraphs() {
     startChart();
-    byId("tabs").append(...[...graphKinds].map(kind => element("button", {
-        onclick() {
-            [graphKind, makeGraph] = kind;
-            showTab();
-        },
-    }, kind[0])));
+    byId("tabs").append(...tabs.map(tab => element("button",
+        { onclick: () => tab.view === undefined ? showTab(tab) : showView(tab.view) }, tab.title)));
     watch(["view"], () => {
         tree = new CallTree(state.view);
-        showTab();
+        showTab(tabs.find(tab => tab.view === state.view.number) ?? openTab);
     });
     watch(["view", "search"], showMatches);
 }

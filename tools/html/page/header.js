@@ -1,16 +1,17 @@
 // The top of the page: what ran, its sums, and the controls that act on everything below.
 import { summary } from "./data.js";
+import { diff, diffFigures } from "./diff.js";
 import { byId, element, figureItems } from "./dom.js";
 import { announce, search, showView, state, watch } from "./state.js";
 import { countOf, countText, shareText, timeText } from "./units.js";
 
 function showFigures() {
     const { view } = state;
-    const figures = [
+    const figures = diff ? diffFigures(diff) : [
         ["Wall time", timeText(summary.wallNs)],
         [view.isCpuOnly ? "CPU time in functions" : "In functions", timeText(view.totalNs)],
         ["Waiting", view.waitNs ? shareText(view.waitNs, view.totalNs) : ""],
-        ["Calls", countText(view.calls)],
+        ["Calls", view.calls ? countText(view.calls) : ""],
         ["Functions", countText(view.functions.size)],
         ["Threads", summary.threadCount > 1 ? countText(summary.threadCount) : ""],
         ["Profiler's cost", timeText(view.profilerNs)],
