@@ -12,6 +12,21 @@ from made_traces import AWKWARD_NAMES, MS, flat, recursive
 from trace_writer import Writer, example
 
 ROW_HEIGHT = 19
+# With CR LF and Latin-1.
+SPINNING = """\
+#include <time.h>
+static const char secret[] = "sesame";
+volatile int sink;
+
+
+
+int main(void)
+{
+\t// café </script><img src=x>
+\twhile (clock() < CLOCKS_PER_SEC / 10) for (int i = 0; i < 1000000; i++) sink += i;
+\treturn secret[sink & 1] == 0;
+}
+""".replace("\n", "\r\n").encode("latin-1")
 
 
 @pytest.fixture
@@ -25,7 +40,7 @@ def page(browser):
 def rows(tab, table="#functions"):
     """The texts of each row's cells; a name comes without its place."""
     return tab.each(f"{table} tbody tr",
-                    "[...it.cells].map(cell => (cell.firstElementChild ?? cell).textContent)")
+                    "[...it.cells].map(cell => (cell.querySelector('button') ?? cell).textContent)")
 
 
 def names(tab):
@@ -229,3 +244,84 @@ def test_on_a_terminal_the_page_is_named_after_the_trace():
     os.close(its_end)
     assert done.stderr == "calltick: wrote made.html\n"
     assert Path("made.html").read_text() == calltick("html").stdout
+
+
+def test_regions_have_the_same_rows_in_every_view(page, build):
+    Path("phases.c").write_text("""
+        #include <calltick.h>
+        int main(void) {
+            CALLTICK_BEGIN("(1) load"); CALLTICK_END();
+            CALLTICK_BEGIN("(2) solve it"); CALLTICK_END();
+        }""")
+    trace = build(Path("phases.c").resolve()).run().trace
+    assert sorted(names(page(trace))) == ["(1) load", "(2) solve it", "main"]
+
+
+def test_source_stays_text_and_only_its_sampled_part_is_in_the_page(page, build):
+    source = Path("spin.c").resolve()
+    source.write_bytes(SPINNING)
+    trace = build(source).run(env={"CALLTICK_LINES": 1}).trace
+    tab = page(trace)
+    lines = {int(number): text for _, _, number, text in rows(tab, "#source")}
+    assert lines[9] == "        // café </script><img src=x>"
+    assert [row[2] for row in rows(tab, "#source") if float(row[0][:-1] or 0) > 50] == ["10"]
+    assert tab.texts("#source-path, #source-problem, img") == [str(source), ""]
+    assert "sesame" not in Path("page.html").read_text()
+
+    assert "10" in [row[2] for row in rows(page(trace, "--no-source"), "#source")]
+    assert "sink" not in Path("page.html").read_text()
+
+    os.utime(source, (2**33, 2**33))
+    assert "newer than the binary" in page(trace).texts("#source-problem")[0]
+
+
+def test_the_timeline_has_each_call_in_order(page, build_once):
+    trace = build_once("fib.c").run(3, env={"CALLTICK_TIMELINE": "all"}).trace
+    tab = page(trace)
+    choose_graph(tab, "Timeline")
+    tab.press("Tab")
+    visited = []
+    for key in ("Down", "Down", "Down", "Right", "Right", "Down"):
+        tab.press(f"Arrow{key}")
+        visited.append(tuple(readout(tab)))
+    # main, fib(3), fib(2), fib(1), which is the last of its row, and then a callee of fib(2).
+    assert [call[0] for call in visited] == ["main", *["fib"] * 5]
+    assert [visited.index(call) for call in visited] == [0, 1, 2, 3, 3, 5]
+    tab.press("Enter")
+    assert [box_at(tab, across, 5)[:2] for across in (0.05, 0.95)] == [list(visited[5][:2])] * 2
+
+
+def test_a_long_timeline_says_what_it_leaves_out(page, build_once):
+    tab = page(build_once("fib.c").run(24, env={"CALLTICK_TIMELINE": "all"}).trace)
+    choose_graph(tab, "Timeline")
+    kept = tab.value("JSON.parse(document.getElementById('data-timeline').text).calls.length")
+    assert 0 < kept <= 100000
+    assert tab.texts("#graph-notes")[0].startswith(f"{150050 - kept:,} calls of up to")
+
+
+def test_a_diff_is_coloured_by_change_and_shows_either_side(page):
+    tab = page("--diff", flat("seek", "draw", "sort", scale=MS, path="a.calltick"),
+               flat("scan", "draw", "seek", scale=MS, path="b.calltick"))
+    assert figures(tab)["Change"] == "same, within the noise"
+    assert rows(tab)[:4] == [["scan", "", "30.0 ms", "+30.0 ms", "+30.0 ms", "new: 1"],
+                             ["seek", "30.0 ms", "10.0 ms", "−20.0 ms", "−20.0 ms", "same"],
+                             ["sort", "10.0 ms", "", "−10.0 ms", "−10.0 ms", "gone: 1"],
+                             ["draw", "20.0 ms", "20.0 ms", "same", "same", "same"]]
+    assert [colour_at(tab, across, 2) for across in (0.4, 0.7)] == [palette(tab, "slower"),
+                                                                    palette(tab, "same")]
+    red, _, blue = bytes.fromhex(colour_at(tab, 0.95, 2)[1:])
+    assert blue > red + 50
+    assert box_at(tab, 0.95, 2) == ["seek", "30.0 ms → 10.0 ms", "−20.0 ms", "3.0× faster"]
+    tab.click("#functions tbody tr:nth-child(3)")
+    assert tab.texts("[aria-pressed=true], #details h2") == ["Old run", "sort"]
+    assert box_at(tab, 0.95, 2) == ["sort", "10.0 ms → 0 ns", "−10.0 ms", "gone"]
+
+
+def test_a_diff_of_folders_shows_the_mean_of_one_run(page):
+    os.mkdir("old")
+    for scale in (1, 3):
+        flat("work", scale=scale * MS, path=f"old/{scale}.calltick")
+    tab = page("--diff", "old", flat("work", scale=8 * MS))
+    choose_graph(tab, "Old run")
+    assert figures(tab, "#details")["Total"] == "20.0 ms"
+    assert tab.texts("#origin") == ["mean of 2 runs → made.calltick"]

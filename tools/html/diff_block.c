@@ -18,7 +18,10 @@ static void write_function(struct page *page, const struct ct_diff_function *fun
 {
     page_begin_array(page, NULL);
     page_number(page, NULL, page_symbol(page, function->shown));
-    page_string(page, NULL, !function->sides[CT_OLD] ? "new" : !function->sides[CT_NEW] ? "gone" : "");
+    page_string(page, NULL,
+                !function->sides[CT_OLD]   ? "new"
+                : !function->sides[CT_NEW] ? "gone"
+                                           : "");
     PAGE_NUMBERS(page, function->calls[CT_OLD], function->calls[CT_NEW]);
     write_change(page, function->self);
     write_change(page, function->total);

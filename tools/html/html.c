@@ -87,7 +87,7 @@ static char *name_after(const struct ct_profile *profile, const char *suffix)
 
 struct ct_error *html_run(int argc, const char **argv, G_GNUC_UNUSED int *status)
 {
-    g_auto(reading_t) reading = { .has_no_table = true };
+    g_auto(reading_t) reading = { .has_no_table = true, .window_use = WINDOW_OF_PROFILE };
     SCOPED(ct_diff) *diff = NULL;
     g_autofree char *path = NULL;
     g_autofree char *old_exe = NULL;
@@ -104,6 +104,8 @@ struct ct_error *html_run(int argc, const char **argv, G_GNUC_UNUSED int *status
     struct ct_error *error = reading_parse(&reading, argc, argv, own);
     if (!error && old_exe && !compares)
         error = ct_fail(CT_FAULT_USAGE, "--old-exe needs --diff");
+    if (!error && compares && (reading.from || reading.to))
+        error = ct_fail(CT_FAULT_USAGE, "--from and --to do not apply to --diff");
     if (!error)
         error = compares ? comparison_load(&reading, old_exe, &diff) : reading_load(&reading);
     if (error)

@@ -39,10 +39,12 @@ static void write_function(struct view *view, const struct ct_function *function
     unsigned marks =
         marks_of(function->self, function->total) | (extremes->is_estimate ? LONGEST_SAMPLED : 0) |
         (extremes->is_partial ? AT_LEAST : 0) | (function_has_outlier(function) ? OUTLIER : 0);
-    view->symbols[function->id] = page_symbol(view->page, view->pairs ? view->pairs[function->id]->shown : function);
+    view->symbols[function->id] =
+        page_symbol(view->page, view->pairs ? view->pairs[function->id]->shown : function);
     page_begin_array(view->page, NULL);
-    PAGE_NUMBERS(view->page, view->symbols[function->id], mean(view, function->calls), mean(view, function->self.ns),
-                 mean(view, function->total.ns), mean(view, function->self.wait_ns), extremes->longest_ns, marks);
+    PAGE_NUMBERS(view->page, view->symbols[function->id], mean(view, function->calls),
+                 mean(view, function->self.ns), mean(view, function->total.ns),
+                 mean(view, function->self.wait_ns), extremes->longest_ns, marks);
     page_end_array(view->page);
 }
 
@@ -50,15 +52,17 @@ static void write_edge(const struct view *view, const struct ct_edge *edge)
 {
     if (edge->caller)
         PAGE_NUMBERS(view->page, view->symbols[edge->caller->id], view->symbols[edge->callee->id],
-                     mean(view, edge->calls), mean(view, edge->total.ns), marks_of((struct ct_time){ 0 }, edge->total));
+                     mean(view, edge->calls), mean(view, edge->total.ns),
+                     marks_of((struct ct_time){ 0 }, edge->total));
 }
 
 static void write_path(const struct ct_path *path, uint32_t depth, void *context)
 {
     const struct view *view = context;
     PAGE_NUMBERS(view->page, depth,
-                 path->function ? view->symbols[path->function->id] : PAGE_PATHLESS, mean(view, path->calls),
-                 mean(view, path->self.ns), mean(view, path->self.wait_ns), marks_of(path->self, path->total));
+                 path->function ? view->symbols[path->function->id] : PAGE_PATHLESS,
+                 mean(view, path->calls), mean(view, path->self.ns), mean(view, path->self.wait_ns),
+                 marks_of(path->self, path->total));
 }
 
 static void write_view(struct view view, guint number)
@@ -97,5 +101,7 @@ void blocks_write_view(struct page *page, guint number, const struct ct_profile 
 
 void blocks_write_side(struct page *page, const struct ct_diff *diff, enum ct_side side)
 {
-    write_view((struct view){ page, diff->profiles[side], diff->run_counts[side], .pairs = diff->by_id[side] }, side == CT_OLD);
+    write_view((struct view){ page, diff->profiles[side], diff->run_counts[side],
+                              .pairs = diff->by_id[side] },
+               side == CT_OLD);
 }

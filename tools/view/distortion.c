@@ -10,9 +10,8 @@
 
 #define LEAD "Warning: "
 
-static void print_cause(const struct reading *reading, const struct ct_distortion *distortion)
+static char *cause_of(const struct ct_profile *profile, const struct ct_distortion *distortion)
 {
-    const struct ct_profile *profile = reading->profile;
     struct ct_name name = ct_function_name(distortion->functions->pdata[0]);
     g_autofree char *shortened = ct_name_shorten(&name);
     guint others = distortion->functions->len - 1;
@@ -21,11 +20,29 @@ static void print_cause(const struct reading *reading, const struct ct_distortio
                                  others > 1 ? "s" : "")
                : g_strdup("");
     double share = units_ratio(distortion->hooks_ns, profile->total_ns + profile->profiler_ns);
-    g_autofree char *sentence = g_strdup_printf(
+    return g_strdup_printf(
         "hooks in %s calls of %s%s took %s of the run. They also block optimisation, so the times "
         "below are too high.",
         units_count(distortion->calls).text, shortened, company, units_share(share).text);
+}
 
+static bool is_filtered(const struct reading *reading)
+{
+    return reading->focus || reading->hide || reading->threads;
+}
+
+char *distortion_describe(const struct reading *reading)
+{
+    if (is_filtered(reading))
+        return NULL;
+    __attribute__((cleanup(ct_distortion_deinit))) struct ct_distortion distortion;
+    ct_distortion_init(&distortion, reading->profile);
+    return distortion.is_large ? cause_of(reading->profile, &distortion) : NULL;
+}
+
+static void print_cause(const struct reading *reading, const struct ct_distortion *distortion)
+{
+    g_autofree char *sentence = cause_of(reading->profile, distortion);
     g_auto(GStrv) words = g_strsplit(sentence, " ", -1);
     g_autoptr(GPtrArray) pieces = g_ptr_array_new();
     for (char **word = words; *word; word++)
@@ -47,7 +64,7 @@ static char *trim_command(const struct reading *reading)
 
 void distortion_warn(const struct reading *reading)
 {
-    if (reading->focus || reading->hide || reading->threads)
+    if (is_filtered(reading))
         return;
     __attribute__((cleanup(ct_distortion_deinit))) struct ct_distortion distortion;
     ct_distortion_init(&distortion, reading->profile);

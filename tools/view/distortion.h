@@ -7,4 +7,7 @@
 /** Ends with a blank line, if it prints anything. */
 void distortion_warn(const struct reading *reading);
 
+/** Its first sentences, for the caller to free; NULL if there is nothing to warn of. */
+char *distortion_describe(const struct reading *reading);
+
 #endif

@@ -129,9 +129,9 @@ static void print_line(const struct screen *screen, GPtrArray *pieces, const cha
     g_ptr_array_set_size(pieces, 0);
 }
 
-void summary_describe_omissions(const struct reading *reading, GPtrArray *pieces)
+void summary_describe_omissions(const struct reading *reading, const struct ct_profile *profile,
+                                GPtrArray *pieces)
 {
-    const struct ct_profile *profile = reading->profile;
     if (profile->is_cpu_only)
         ADD(pieces, "CPU time only");
     if (reading->from)
@@ -163,7 +163,7 @@ void summary_print(const struct reading *reading)
     describe_calls(profile, pieces);
     print_line(screen, pieces, " ");
 
-    summary_describe_omissions(reading, pieces);
+    summary_describe_omissions(reading, profile, pieces);
     print_line(screen, pieces, "; ");
     fputc('\n', screen->out);
 }

@@ -8,7 +8,8 @@
 void summary_print(const struct reading *reading);
 
 /** Adds a phrase, to be freed with g_free, for each filter and for calls with no paths. */
-void summary_describe_omissions(const struct reading *reading, GPtrArray *pieces);
+void summary_describe_omissions(const struct reading *reading, const struct ct_profile *profile,
+                                GPtrArray *pieces);
 
 /** The busiest threads and a blank line, if any program had more than one. */
 struct ct_error *summary_print_threads(struct reading *reading);

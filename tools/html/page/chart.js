@@ -115,8 +115,8 @@ function redraw(scrollTop = viewport.scrollTop) {
     boxes = graph.layOut(viewport.clientWidth, bottomRow + ROWS_AHEAD);
     const height = ROW_HEIGHT * boxes.reduce((rows, box) => Math.max(rows, box.row + 1), 0);
     sheet.style.height = `${height}px`;
-    if (!viewport.style.height)
-        viewport.style.height = `clamp(160px, ${height}px, 40vh)`;
+    if (!viewport.style.getPropertyValue("--wanted")) // A zoom must not move what lies below.
+        viewport.style.setProperty("--wanted", `${height}px`);
     if (scrollTop !== viewport.scrollTop)
         viewport.scrollTop = scrollTop;
     resetButton.disabled = !graph.isZoomed();
@@ -126,6 +126,7 @@ function redraw(scrollTop = viewport.scrollTop) {
 /** @param {Graph} shown */
 export function showGraph(shown) {
     graph = shown;
+    viewport.style.removeProperty("--wanted");
     byId("legend").replaceChildren(...graph.legend().map(part => {
         if (typeof part === "string")
             return element("span", {}, part);

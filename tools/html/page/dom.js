@@ -25,7 +25,7 @@ export function textCell(text) {
 /** @param {import("./data.js").Symbol} symbol */
 export function nameCell(symbol) {
     return element("td", { className: "name", title: symbol.wholeName },
-        element("button", {}, symbol.name), element("span", {}, symbol.place));
+        element("div", {}, element("button", {}, symbol.name), element("span", {}, symbol.place)));
 }
 
 /**

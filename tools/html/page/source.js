@@ -2,7 +2,7 @@
 import { readBlock } from "./data.js";
 import { byId, element, meterCell, textCell } from "./dom.js";
 import { state, watch } from "./state.js";
-import { ratio, shareText, timeText } from "./units.js";
+import { ratio, shareText } from "./units.js";
 
 /**
  * Its functions are those of the debug information, inlined ones too, and not the profile's.
@@ -21,6 +21,11 @@ const sourcePicker = /** @type {HTMLSelectElement} */ (byId("source-picker"));
 /** @type {Lines | null} */
 let sampled = null;
 
+/** @param {number} ns */
+function sampledShare(ns) {
+    return ns ? shareText(ns, sampled?.totalNs ?? 0) : "";
+}
+
 /**
  * @param {number} number
  * @param {string} text
@@ -29,10 +34,9 @@ let sampled = null;
  */
 function sourceRow(number, text, line, mostNs) {
     const [, ownNs = 0, calleesNs = 0, library = ""] = line ?? [];
-    const share = (/** @type {number} */ ns) => ns ? shareText(ns, sampled?.totalNs ?? 0) : "";
     return element("tr", { className: ownNs + calleesNs > mostNs / 3 ? "hot" : "" },
-        meterCell(share(ownNs), ratio(ownNs, mostNs), "self"),
-        meterCell(share(calleesNs), ratio(calleesNs, mostNs), "total"),
+        meterCell(sampledShare(ownNs), ratio(ownNs, mostNs), "self"),
+        meterCell(sampledShare(calleesNs), ratio(calleesNs, mostNs), "total"),
         element("td", { className: "faint" }, String(number)),
         element("td", { className: "name", title: text },
             text, element("span", {}, library && `→ ${library}`)));
@@ -60,8 +64,9 @@ function sourceRows(lines, texts) {
 
 function showSource() {
     const [id, , , , path] = sampled?.functions[sourcePicker.selectedIndex] ?? [-1];
-    const [, problem = "", lines = [], text = []] =
-        sampled?.files.find(file => file[0] === path) ?? [];
+    /** @type {Lines["files"][0]} */
+    const [, problem, lines, text] =
+        sampled?.files.find(file => file[0] === path) ?? ["", "", [], []];
     byId("source-path").textContent = path ?? "No sample fell in the selected function.";
     byId("source-problem").textContent = problem;
     const rows = sourceRows(lines.filter(line => line[4].includes(id)), new Map(text));
@@ -81,7 +86,7 @@ export function startSource() {
         sampled = readBlock(`lines-${state.view.number}`);
         byId("source").hidden = !sampled;
         sourcePicker.replaceChildren(...(sampled?.functions ?? []).map(
-            ([, selfNs, name]) => element("option", {}, `${name}: ${timeText(selfNs)}`)));
+            ([, selfNs, name]) => element("option", {}, `${name}  ${sampledShare(selfNs)}`)));
     });
     watch(["view", "selection"], followSelection);
 }

@@ -215,11 +215,11 @@ export class Timeline {
      */
     layOut(width, rowLimit) {
         const boxes = this.layOutAxis(width);
-        this.rows.slice(0, rowLimit).forEach((content, row) => {
-            if (Array.isArray(content))
-                this.layOutRow(content, width, boxes);
-            else
+        this.rows.forEach((content, row) => {
+            if (!Array.isArray(content))
                 boxes.push({ row, left: 0, width, label: content, fill: colour("card") });
+            else if (row < rowLimit)
+                this.layOutRow(content, width, boxes);
         });
         return boxes;
     }
