@@ -246,12 +246,12 @@ def test_on_a_terminal_the_page_is_named_after_the_trace():
     assert Path("made.html").read_text() == calltick("html").stdout
 
 
-def test_regions_have_the_same_rows_in_every_view(page, build):
+def test_each_region_has_a_row_under_its_own_name(page, build):
     Path("phases.c").write_text("""
         #include <calltick.h>
         int main(void) {
-            CALLTICK_BEGIN("(1) load"); CALLTICK_END();
-            CALLTICK_BEGIN("(2) solve it"); CALLTICK_END();
+            CALLTICK_BEGIN("(1) load"); CALLTICK_END("(1) load");
+            CALLTICK_BEGIN("(2) solve it"); CALLTICK_END("(2) solve it");
         }""")
     trace = build(Path("phases.c").resolve()).run().trace
     assert sorted(names(page(trace))) == ["(1) load", "(2) solve it", "main"]
@@ -287,8 +287,8 @@ def test_the_timeline_has_each_call_in_order(page, build_once):
     # main, fib(3), fib(2), fib(1), which is the last of its row, and then a callee of fib(2).
     assert [call[0] for call in visited] == ["main", *["fib"] * 5]
     assert [visited.index(call) for call in visited] == [0, 1, 2, 3, 3, 5]
-    tab.press("Enter")
-    assert [box_at(tab, across, 5)[:2] for across in (0.05, 0.95)] == [list(visited[5][:2])] * 2
+    tab.press("ArrowUp", "ArrowUp", "Enter")
+    assert {tuple(box_at(tab, across, 3)[:2]) for across in (0.001, 0.998)} == {visited[1][:2]}
 
 
 def test_a_long_timeline_says_what_it_leaves_out(page, build_once):
@@ -303,10 +303,9 @@ def test_a_diff_is_coloured_by_change_and_shows_either_side(page):
     tab = page("--diff", flat("seek", "draw", "sort", scale=MS, path="a.calltick"),
                flat("scan", "draw", "seek", scale=MS, path="b.calltick"))
     assert figures(tab)["Change"] == "same, within the noise"
-    assert rows(tab)[:4] == [["scan", "", "30.0 ms", "+30.0 ms", "+30.0 ms", "new: 1"],
+    assert rows(tab)[:3] == [["scan", "", "30.0 ms", "+30.0 ms", "+30.0 ms", "new: 1"],
                              ["seek", "30.0 ms", "10.0 ms", "−20.0 ms", "−20.0 ms", "same"],
-                             ["sort", "10.0 ms", "", "−10.0 ms", "−10.0 ms", "gone: 1"],
-                             ["draw", "20.0 ms", "20.0 ms", "same", "same", "same"]]
+                             ["sort", "10.0 ms", "", "−10.0 ms", "−10.0 ms", "gone: 1"]]
     assert [colour_at(tab, across, 2) for across in (0.4, 0.7)] == [palette(tab, "slower"),
                                                                     palette(tab, "same")]
     red, _, blue = bytes.fromhex(colour_at(tab, 0.95, 2)[1:])

@@ -96,8 +96,7 @@ void blocks_write_summary(struct page *page, const struct reading *reading, cons
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *distortion = distortion_describe(reading);
     if (distortion)
-        g_ptr_array_add(notes,
-                        g_strconcat("Warning: ", distortion, " See calltick report.", NULL));
+        g_ptr_array_add(notes, g_strconcat("Warning: ", distortion, " See calltick report.", NULL));
     add_warnings(notes, "", reading->profile);
     summary_describe_omissions(reading, reading->profile, notes);
 

@@ -23,7 +23,7 @@ import { countOf, timeText } from "./units.js";
  * @property {[number, number, number, number, number, number, number, string?][]} calls By lane.
  */
 
-const LEAST_SPAN_NS = 20;
+const LEAST_SPAN_NS = 4;
 const LEAST_TICK_PIXELS = 110;
 
 /**
