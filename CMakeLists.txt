@@ -21,8 +21,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
     $<$<BOOL:${CALLTICK_WERROR}>:-Werror>)
 
 add_subdirectory(runtime/port/amigaos4)
-if(CALLTICK_TARGET STREQUAL "amigaos4")
-    return() # Only the runtime is for the Amiga; the tools run on the host.
+add_subdirectory(runtime/port/windows)
+if(CALLTICK_TARGET STREQUAL "amigaos4" OR WIN32)
+    return() # Only the runtime is for these systems; the tools run on the host.
 endif()
 add_subdirectory(runtime)
 add_subdirectory(symbolizer)

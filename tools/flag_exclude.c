@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MINGW_HEADER "_mingw.h"
+
 // GCC hands the user's options on in one environment variable, which holds 128 KB.
 enum {
     MOST_BYTES_FOR_A_USERS_FOLDER = 24 * 1024
@@ -68,6 +70,11 @@ static GStrv spellings_of(char *const *folders)
     for (char *const *folder = folders; *folder; folder++) {
         g_autofree char *real = realpath(*folder, NULL);
         g_strv_builder_add_many(spellings, *folder, real, NULL);
+        // MinGW's folder may hold only links, to headers that several targets share.
+        g_autofree char *header = g_build_filename(*folder, MINGW_HEADER, NULL);
+        g_autofree char *real_header = realpath(header, NULL);
+        g_autofree char *real_folder = real_header ? g_path_get_dirname(real_header) : NULL;
+        g_strv_builder_add_many(spellings, real_folder, NULL);
     }
     return g_strv_builder_end(spellings);
 }
@@ -108,8 +115,11 @@ void flag_exclude_system_headers(GString *option, char *const *folders)
             lies_inside_one_of(*folder, spellings))
             continue;
         g_autofree char *library_header = g_build_filename(*folder, "stdio.h", NULL);
-        if (!g_strv_contains(common_names, *folder) &&
-            !g_file_test(library_header, G_FILE_TEST_EXISTS)) {
+        g_autofree char *mingw_header = g_build_filename(*folder, MINGW_HEADER, NULL);
+        // MinGW's stdio.h and the like define functions, so they are left out with the rest.
+        bool has_mere_declarations = g_file_test(library_header, G_FILE_TEST_EXISTS) &&
+                                     !g_file_test(mingw_header, G_FILE_TEST_EXISTS);
+        if (!g_strv_contains(common_names, *folder) && !has_mere_declarations) {
             append_whole_folder(option, *folder); // No project has a folder of such a name.
             continue;
         }

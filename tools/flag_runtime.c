@@ -29,6 +29,9 @@ static const struct port ports[] = {
     { "*-linux*", "linux", CALLTICK_RUNTIME_OPTIONS " -DCT_WRAP_CALLS",
       "--build-id\n--wrap=__cxa_begin_catch\n", false },
     { "p*pc-*amigaos*", "amigaos4", CALLTICK_AMIGAOS4_OPTIONS, "", true },
+    // A DLL that marks nothing for export exports everything, which must not include the runtime.
+    { "x86_64-*-mingw32*", "windows", CALLTICK_WINDOWS_OPTIONS " -DCT_WRAP_CALLS",
+      "--build-id\n--exclude-libs=" FLAG_RUNTIME_ARCHIVE "\n", false },
 };
 
 enum {

@@ -105,6 +105,8 @@ static struct ct_process *ct_process;
 CT_LOCAL void ct_settings_read(const char *(*variable)(const char *name));
 /** Lowers the timeline's cap to what the port can well afford, unless the user has stated one. */
 CT_LOCAL void ct_timeline_fit(uint64_t most_bytes);
+/** Judges CALLTICK_CLOCK's value, or NULL, for a port that has a choice of clocks. */
+CT_LOCAL bool ct_settings_want_system_clock(const char *value);
 
 /**
  * Under the lock. Begins the trace, and fills in the parts of its header that are the same on

@@ -81,3 +81,11 @@ CT_LOCAL void ct_settings_read(const char *(*variable)(const char *name))
     else
         ct_port_warn("CALLTICK_PATHS must be a number from 16 to 16777216; using the default");
 }
+
+CT_LOCAL bool ct_settings_want_system_clock(const char *value)
+{
+    bool wants_system = is_set(value) && ct_same_text(value, "system");
+    if (is_set(value) && !wants_system && !ct_same_text(value, "auto"))
+        ct_port_warn("CALLTICK_CLOCK must be auto or system; using auto");
+    return wants_system;
+}

@@ -164,7 +164,7 @@ struct ct_task {
         uint64_t since;
         struct ct_place place;
         bool is_fresh; // `place` is from this look.
-    } last_seen; // By the ticker.
+    } last_seen;       // By the ticker.
 
     struct ct_port_thread port;
 };

@@ -29,6 +29,20 @@ CT_LOCAL void text_add_number(struct text *text, uint64_t number)
     text_add(text, first);
 }
 
+CT_LOCAL void text_end_failure(struct text *text, const char *reason, uint64_t error,
+                               const char *outcome)
+{
+    text_add(text, ": ");
+    text_add(text, reason ? reason : "error ");
+    if (!reason)
+        text_add_number(text, error);
+    text_add(text, "; ");
+    text_add(text, outcome);
+    for (size_t i = 0; i < text->length; i++)
+        if ((unsigned char)text->bytes[i] < ' ')
+            text->bytes[i] = '?';
+}
+
 CT_LOCAL long text_number(const char *digits)
 {
     long value = 0;

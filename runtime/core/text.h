@@ -17,6 +17,9 @@ struct text {
 CT_LOCAL struct text text_in(char *buffer, size_t capacity);
 CT_LOCAL void text_add(struct text *text, const char *more);
 CT_LOCAL void text_add_number(struct text *text, uint64_t number);
+/** Adds ": REASON; OUTCOME", with the error's number for a NULL reason, and makes it one line. */
+CT_LOCAL void text_end_failure(struct text *text, const char *reason, uint64_t error,
+                               const char *outcome);
 CT_LOCAL long text_number(const char *digits);
 CT_LOCAL const char *text_find(const char *text, const char *part);
 /**

@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifndef __amigaos4__
+#if !defined(__amigaos4__) && !defined(_WIN32)
 #include <sys/resource.h>
 #endif
 
@@ -84,7 +84,7 @@ struct calltick_usage_ {
 CALLTICK_HELPER_ struct calltick_usage_ calltick_usage_now_(void)
 {
     struct calltick_usage_ usage = { 0, 0, 0 };
-#ifndef __amigaos4__
+#if !defined(__amigaos4__) && !defined(_WIN32)
     struct rusage counts;
     /* RUSAGE_THREAD, whose name needs _GNU_SOURCE, is 1. */
     if (getrusage((__typeof__(RUSAGE_SELF))1, &counts) == 0)

@@ -62,6 +62,20 @@ CALLTICK_HELPER_ uint64_t calltick_system_ns_(void)
     return ((uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_usec) * 1000;
 }
 
+#elif defined(_WIN32)
+
+/* Under names of our own, so that the program need not include windows.h. */
+int calltick_counter_(uint64_t *count) __asm__("QueryPerformanceCounter");
+int calltick_counter_rate_(uint64_t *per_second) __asm__("QueryPerformanceFrequency");
+
+CALLTICK_HELPER_ uint64_t calltick_system_ns_(void)
+{
+    uint64_t count = 0, rate = 1;
+    calltick_counter_rate_(&rate);
+    calltick_counter_(&count);
+    return count / rate * 1000000000 + count % rate * 1000000000 / rate;
+}
+
 #else
 
 /* Linux's numbers. Under -std=c99 the C library hides their names, and clock_gettime too. */

@@ -4,6 +4,7 @@
 #include "profile/name_cache.h"
 #include "profile/spot_names.h"
 #include "symbols/source_path.h"
+#include "symbols/windows_path.h"
 
 #include <string.h>
 
@@ -121,6 +122,7 @@ static GPtrArray *places_to_look(const struct ct_modules *modules, const struct 
     if (modules->search->sysroot)
         g_ptr_array_add(places, g_build_filename(modules->search->sysroot, path, NULL));
     g_ptr_array_add(places, g_strdup(path));
+    ct_windows_path_add_places(places, path, modules->search->sysroot);
     // The two are often moved together, and the identity shows whether it is the same.
     if (module->shown.layout.identity_kind != CT_IDENTITY_NONE) {
         g_autofree char *folder = g_path_get_dirname(trace_path);

@@ -1,5 +1,6 @@
 #include "symbols/elf_file.h"
 
+#include "symbols/pe_file.h"
 #include "symbols/range_map.h"
 
 #include <errno.h>
@@ -30,8 +31,8 @@ static struct ct_error *map_file(struct ct_elf *elf)
     elf->image.data = (const unsigned char *)elf_rawfile(elf->handle, &elf->image.size);
     elf_cntl(elf->handle, ELF_C_FDDONE);
     close(descriptor);
-    if (!elf->image.data || !gelf_getehdr(elf->handle, &elf->header))
-        return ct_fail(CT_FAULT_CORRUPT, "not an ELF executable or library");
+    if (!elf->image.data || !(gelf_getehdr(elf->handle, &elf->header) || ct_pe_read(elf)))
+        return ct_fail(CT_FAULT_CORRUPT, "not an ELF executable or library, nor a 64-bit Windows one");
     elf->image.big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
     return NULL;
 }
@@ -105,7 +106,8 @@ struct ct_error *ct_elf_create(const char *path, struct ct_elf **out)
     struct ct_error *error = map_file(elf);
     if (error)
         return ct_error_about(path, error);
-    read_sections(elf);
+    if (!elf->pe)
+        read_sections(elf);
     *out = g_steal_pointer(&elf);
     return NULL;
 }
@@ -121,6 +123,7 @@ void ct_elf_destroy(struct ct_elf *elf)
     g_free(elf->sections);
     ct_range_map_deinit(elf->code);
     g_free(elf->code);
+    ct_pe_destroy(elf->pe);
     elf_end(elf->handle);
     g_free(elf->path);
     g_free(elf);
@@ -230,12 +233,15 @@ bool ct_elf_is_build(const struct ct_elf *elf, const struct ct_format_module *mo
 {
     struct ct_bytes wanted = { module->identity, MIN(module->identity_bytes, CT_IDENTITY_MAX_BYTES),
                                .big_endian = true };
+    struct ct_bytes id = elf->build_id;
+    if (elf->pe && id.size == 0)
+        id = (struct ct_bytes){ .data = elf->pe->stamps, .size = sizeof elf->pe->stamps };
     switch (module->identity_kind) {
     case CT_IDENTITY_NONE:
         return true;
     case CT_IDENTITY_BUILD_ID:
-        return wanted.size > 0 && MIN(elf->build_id.size, CT_IDENTITY_MAX_BYTES) == wanted.size &&
-               memcmp(elf->build_id.data, wanted.data, wanted.size) == 0;
+        return wanted.size > 0 && MIN(id.size, CT_IDENTITY_MAX_BYTES) == wanted.size &&
+               memcmp(id.data, wanted.data, wanted.size) == 0;
     case CT_IDENTITY_CODE_HASH:
         return ct_bytes_number(wanted, 0, sizeof(uint64_t)) == hash_code(elf);
     case CT_IDENTITY_SECTION_HASH:

@@ -22,6 +22,7 @@ struct ct_section {
 struct ct_elf {
     char *path;
     Elf *handle;
+    struct ct_pe *pe; // NULL, unless it is really a Windows file: see pe_file.h.
     GElf_Ehdr header;
     struct ct_bytes image;
     struct ct_bytes build_id; // Empty if there is none.

@@ -33,7 +33,7 @@ static char *resolve_parents(const char *path)
     return g_string_free(resolved, FALSE);
 }
 
-char *ct_source_path_join(const char *folder, const char *name)
+static char *join(const char *folder, const char *name)
 {
     bool amiga_folder = folder && has_volume(folder);
     // The native GCC spells its own folders in the Unix way.
@@ -50,6 +50,14 @@ char *ct_source_path_join(const char *folder, const char *name)
     else
         joined = g_strconcat(folder, "/", name, NULL);
     return has_volume(joined) ? resolve_parents(joined) : g_steal_pointer(&joined);
+}
+
+char *ct_source_path_join(const char *folder, const char *name)
+{
+    char *path = join(folder, name);
+    // A compiler on Windows mixes both kinds of slash, as in "C:\\src/a.c".
+    bool has_drive = g_ascii_isalpha(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
+    return has_drive ? g_strdelimit(path, "\\", '/') : path;
 }
 
 const char *ct_source_path_base(const char *path)

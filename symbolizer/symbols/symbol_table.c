@@ -1,5 +1,6 @@
 #include "symbols/symbol_table.h"
 
+#include "symbols/pe_file.h"
 #include "symbols/range_map.h"
 #include "symbols/symbol_name.h"
 
@@ -79,6 +80,8 @@ struct ct_symbol_table *ct_symbol_table_create(const struct ct_elf *binary,
     read_tables(table, binary, debug && ct_elf_section(debug, ".symtab") ? debug : binary,
                 SHT_SYMTAB);
     read_tables(table, binary, binary, SHT_DYNSYM);
+    if (binary->pe)
+        ct_pe_list_functions(binary, debug && debug->pe ? debug : binary, table->symbols);
     g_array_sort(table->symbols, by_start_then_size);
     for (uint32_t i = 0; i < table->symbols->len; i++) {
         const struct ct_symbol *symbol = symbol_at(table, i);

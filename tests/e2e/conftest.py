@@ -8,6 +8,7 @@
 Every test starts in an empty folder of its own, with no CALLTICK_ setting in the environment.
 """
 
+import contextlib
 import fcntl
 import functools
 import hashlib
@@ -19,6 +20,14 @@ import pytest
 pytest.register_assert_rewrite("harness", "scenarios")
 
 import harness  # noqa: E402
+import wine  # noqa: E402
+
+
+def pytest_configure(config):
+    if "PYTEST_XDIST_WORKER" not in os.environ:  # Workers inherit the server's environment.
+        services = contextlib.ExitStack()
+        services.enter_context(wine.serving())
+        config.add_cleanup(services.close)
 from browser import Browser  # noqa: E402
 
 
@@ -83,7 +92,7 @@ def once(shared_folder):
 def build_once(once):
     """Like `build`, but tests that ask for the same program share it, and must not change it."""
     def program(*sources, toolchain="gcc", output=None, **options):
-        output = output or (harness.PROGRAMS / sources[0]).stem
+        output = output or harness.TOOLCHAINS[toolchain].name_for(sources[0])
         recipe = repr((sources, toolchain, output, sorted(options.items())))
         folder = once(hashlib.sha256(recipe.encode()).hexdigest()[:12], lambda empty: (
             harness.build_in(empty, *sources, toolchain=toolchain, output=output, **options)))

@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import wine
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("CALLTICK_BUILD", ROOT / "build")).resolve()
@@ -48,6 +50,11 @@ def calltick(*arguments, **options):
 class Toolchain:
     compilers: dict  # By the suffix of the source file.
     emulator: tuple = ()
+    suffix: str = ""  # Of an executable.
+    porting_flags: tuple = ()  # What the scenario programs need in order to compile.
+
+    def name_for(self, source):
+        return Path(source).stem + self.suffix
 
     def compiler_for(self, sources):
         """The driver that can link all of `sources`."""
@@ -68,6 +75,8 @@ TOOLCHAINS = {
     "powerpc64": _cross("powerpc64", "ppc64"),
     "powerpc64le": _cross("powerpc64le", "ppc64le"),
     "aarch64": _cross("aarch64", "aarch64"),
+    "windows": Toolchain({".c": f"{wine.TRIPLE}-gcc", ".cpp": f"{wine.TRIPLE}-g++"}, (wine.LOADER,),
+                         ".exe", (f"-I{PROGRAMS}/windows/posix", "-include", "missing.h")),
 }
 
 
@@ -175,8 +184,12 @@ def build_in(folder, *sources, toolchain="gcc", flags=("-O0",), libs=(), output=
     paths = [PROGRAMS / source for source in sources]
     compiler = TOOLCHAINS[toolchain].compiler_for(paths)
     the_flag = [flag("--cc", compiler, *flag_options)] if profiled else []
-    target = Path(folder) / (output or paths[0].stem)
+    target = Path(folder) / (output or TOOLCHAINS[toolchain].name_for(paths[0]))
     run(compiler, "-g", *_words(flags), *the_flag, *paths, *_words(libs), "-o", target, cwd=folder)
+    if toolchain == "windows":  # It looks for a library beside the program.
+        for library in map(Path, _words(libs)):
+            if library.suffix in (".so", ".dll"):
+                target.with_name(library.name).symlink_to(library)
     return Program(target, toolchain)
 
 

@@ -24,7 +24,8 @@ class Variant:
         return bool(harness.TOOLCHAINS[self.toolchain].emulator)
 
     def build(self, build_once, source, flags="", libs=()):
-        flags = [self.level, "-pthread", *flags.split()]
+        flags = [self.level, "-pthread", *flags.split(),
+                 *harness.TOOLCHAINS[self.toolchain].porting_flags]
         libs = [str(lib) for lib in libs]
         if self.plain:
             flags += ["-finstrument-functions", "-DCALLTICK_ENABLED", f"-I{harness.BUILD}/include"]
@@ -36,6 +37,7 @@ class Variant:
 FLAGGED = [Variant(*build) for build in BUILDS]
 NATIVE = [variant for variant in FLAGGED if not variant.is_emulated]
 PLAIN = [Variant("gcc", "-O0", plain=True), Variant("clang", "-O2", plain=True)]
+WINDOWS = [Variant("windows", "-O2")]  # For a scenario with no signal, fork or ucontext.
 ONE = [Variant("gcc", "-O2")]
 
 

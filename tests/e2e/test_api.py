@@ -6,7 +6,7 @@ import time
 import pytest
 
 import harness
-from scenarios import FLAGGED, NATIVE, PLAIN, assert_calls, on, run_mode
+from scenarios import FLAGGED, NATIVE, PLAIN, WINDOWS, assert_calls, on, run_mode
 
 STRICT = "-O1 -Wall -Wextra -pedantic -Werror"
 DIALECTS = pytest.mark.parametrize("dialect", [
@@ -18,13 +18,13 @@ def program(build_once, variant):
     return variant.build(build_once, "api.c")
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_pauses_nest(program):
     trace, _ = run_mode(program, "nested")
     assert_calls(trace, {("main", "nested"): 1, ("nested", "seen"): 1000, ("seen", "leaf"): 1000})
 
 
-@on(NATIVE)
+@on(NATIVE + WINDOWS)
 def test_paused_time_is_left_out(program):
     began = time.monotonic_ns()
     trace, (paused_ns,) = run_mode(program, "long_pause")
@@ -33,7 +33,7 @@ def test_paused_time_is_left_out(program):
     assert trace.report["total_ns"] < unpaused_ns
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_a_pause_may_begin_and_end_in_different_calls(program):
     trace, _ = run_mode(program, "across_calls")
     assert {edge: calls for edge, calls in trace.edges.items() if calls} == {
@@ -41,7 +41,7 @@ def test_a_pause_may_begin_and_end_in_different_calls(program):
         ("across_calls", "seen"): 1000, ("seen", "leaf"): 2000}
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_a_pause_is_for_one_thread(program):
     trace, _ = run_mode(program, "per_thread")
     assert_calls(trace, {("main", "per_thread"): 1, ("bystander", "hidden"): 1,
@@ -49,7 +49,7 @@ def test_a_pause_is_for_one_thread(program):
                  roots={"bystander": 1})
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_one_resume_starts_every_thread_of_a_program_that_began_paused(program):
     trace, _ = run_mode(program, "late_start", env={"CALLTICK_PAUSED": 1})
     assert trace.calls == {"main": 0, "late_start": 0, "bystander": 0, "seen": 2, "leaf": 2}
@@ -64,7 +64,7 @@ def test_a_signal_handler_may_pause_and_resume(program):
     assert "toggle" not in trace.calls
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_a_thread_takes_the_name_it_is_given(program):
     trace, _ = run_mode(program, "naming")
     for name, calls in [("the first thread, with a long name", {"main": 1, "naming": 1}),

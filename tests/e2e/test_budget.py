@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from scenarios import FLAGGED, NATIVE, ONE, assert_calls, edges_in, on
+from scenarios import FLAGGED, NATIVE, ONE, WINDOWS, assert_calls, edges_in, on
 
 SLEEP_NS = 200_000_000
 
@@ -42,7 +42,7 @@ def assert_sleep_is_in_the_right_totals(done):
             assert row["total_ns"] < whole - SLEEP_NS / 2, name
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_counts_edges_and_totals_are_right_past_the_budget(program, timing):
     done = program.run(20, SLEEP_NS // 10**6,
                        env={"CALLTICK_PATHS": 500, "CALLTICK_TIMING": timing})

@@ -9,6 +9,7 @@ import time
 import pytest
 
 import harness
+import wine
 
 SOURCE = harness.PROGRAMS / "compare.c"
 EXAMPLES = harness.ROOT / "docs/examples"
@@ -21,6 +22,8 @@ TARGETS = {
     "no-rdtscp": ("gcc -std=c99", "qemu-x86_64 -cpu qemu64", {"system"}),
     "powerpc": ("powerpc-linux-gnu-gcc -static", "qemu-ppc", {"timebase"}),
     "aarch64": ("aarch64-linux-gnu-gcc -static", "qemu-aarch64", {"CNTVCT"}),
+    "windows": (f"{wine.TRIPLE}-gcc -std=c99 -I{harness.PROGRAMS}/windows/posix", wine.LOADER,
+                {"TSC", "system"}),
 }
 
 pytestmark = pytest.mark.target_side
@@ -37,9 +40,9 @@ def target():
 def run(once, target):
     compiler, emulator, _ = TARGETS[target]
     folder = once("compare-" + compiler.split()[0], lambda empty: harness.run(
-        *compiler.split(), *STRICT.split(), SOURCE, "-o", empty / "compare"))
+        *compiler.split(), *STRICT.split(), SOURCE, "-o", empty / "compare.exe"))
     return lambda mode, env=None, **options: harness.run(
-        *emulator.split(), folder / "compare", mode, env={**QUICK, **(env or {})}, **options)
+        *emulator.split(), folder / "compare.exe", mode, env={**QUICK, **(env or {})}, **options)
 
 
 def variants_of(run, mode):
@@ -84,9 +87,10 @@ def test_work_that_is_not_kept_is_called_out(run):
         (False, 1), (True, None)]
 
 
-@pytest.mark.parametrize("toolchain", ["gcc", "clang"])
+@pytest.mark.parametrize("toolchain", ["gcc", "clang", "windows"])
 def test_hooks_under_a_variant_are_called_out(build, toolchain):
-    program = build("compare.c", toolchain=toolchain, flags="-O0")
+    program = build("compare.c", toolchain=toolchain,
+                    flags=["-O0", *harness.TOOLCHAINS[toolchain].porting_flags])
     for paused in (0, 1):
         done = program.run("hooked", env={"CALLTICK_SECONDS": "0.01", "CALLTICK_PAUSED": paused})
         assert re.findall("warning: (.*)", done.stdout) == [

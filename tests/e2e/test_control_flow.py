@@ -1,8 +1,10 @@
 """Jumps, exceptions, alloca, deep recursion, and calls before and after main."""
 
+from itertools import product
+
 import pytest
 
-from scenarios import FLAGGED, NATIVE, PLAIN, assert_calls, on, run_mode
+from scenarios import FLAGGED, NATIVE, PLAIN, WINDOWS, assert_calls, on, run_mode
 
 
 @pytest.fixture
@@ -26,16 +28,16 @@ def descents(caller, count, depth=2):
             ("descend", "thrower"): count, ("thrower", "leaf"): count}
 
 
-@on(FLAGGED + PLAIN)
-@pytest.mark.parametrize("mode", ["by_longjmp", "by_siglongjmp", "by_library", "by_setcontext",
-                                  "after_alloca"])
+@pytest.mark.parametrize("variant, mode", [
+    *product(FLAGGED + PLAIN + WINDOWS, ["by_longjmp", "by_library", "after_alloca"]),
+    *product(FLAGGED + PLAIN, ["by_siglongjmp", "by_setcontext"])], ids=str)
 def test_the_call_after_a_jump_has_the_right_caller(jumps, mode):
     trace, _ = run_mode(jumps, mode)
     assert_calls(trace, {("main", mode): 1, **descents(mode, 1000),
                          (mode, "leaf"): 250, (mode, "big_frame"): 250})
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_a_jump_can_land_in_the_middle_of_a_recursion(jumps):
     trace, _ = run_mode(jumps, "within_recursion")
     assert_calls(trace, {("main", "within_recursion"): 1, ("within_recursion", "nest"): 1000,
@@ -43,14 +45,14 @@ def test_a_jump_can_land_in_the_middle_of_a_recursion(jumps):
                          ("nest", "leaf"): 1000, ("nest", "big_frame"): 2000})
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_a_callback_after_a_jump_has_the_right_caller(jumps):
     trace, _ = run_mode(jumps, "then_callback")
     assert_calls(trace, {("main", "then_callback"): 1, **descents("then_callback", 1000),
                          ("then_callback", "compare"): 1000})
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_callbacks_that_a_library_jumps_out_of_do_not_call_each_other(jumps):
     mode = "caught_in_library"
     trace, _ = run_mode(jumps, mode)
@@ -58,7 +60,7 @@ def test_callbacks_that_a_library_jumps_out_of_do_not_call_each_other(jumps):
                          (mode, "fail_alike"): 1000, ("fail_alike", "leaf"): 1000})
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_alloca_changes_no_caller(jumps, variant):
     trace, _ = run_mode(jumps, "with_alloca")
     if variant.toolchain == "clang" and not variant.plain:
@@ -70,7 +72,7 @@ def test_alloca_changes_no_caller(jumps, variant):
                          ("with_alloca", "leaf"): 1000, **inside})
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_exit_from_deep_inside_keeps_the_status_and_the_open_calls(jumps):
     done = jumps.run("exit_from_deep", status=7)
     assert (done.stdout, done.stderr) == ("at exit\n", "")
@@ -78,7 +80,7 @@ def test_exit_from_deep_inside_keeps_the_status_and_the_open_calls(jumps):
                               ("thrower", "at_exit"): 1})
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_recursion_a_million_deep_makes_a_small_trace(jumps):
     trace, _ = run_mode(jumps, "million_deep")
     assert_calls(trace, {("main", "million_deep"): 1, ("deep_thread", "recurse"): 1,
@@ -101,14 +103,14 @@ def test_calls_before_and_after_main_are_counted(build_once, variant, linking):
                               **{(root, "leaf"): 1 for root in roots}}, roots)
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_the_call_after_a_catch_has_the_right_caller(exceptions):
     trace, _ = run_mode(exceptions, "caught")
     assert_calls(trace, {("main", "caught"): 1, **descents("caught", 400),
                          ("caught", "leaf"): 100, ("caught", "big_frame"): 100})
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_cleanups_and_rethrows_have_the_right_callers(exceptions):
     trace, _ = run_mode(exceptions, "rethrown")
     assert_calls(trace, {("main", "rethrown"): 1, ("rethrown", "rethrower"): 400,
@@ -117,7 +119,7 @@ def test_cleanups_and_rethrows_have_the_right_callers(exceptions):
                          ("rethrower", "leaf"): 400, ("rethrown", "big_frame"): 400})
 
 
-@on(FLAGGED + PLAIN)
+@on(FLAGGED + PLAIN + WINDOWS)
 def test_a_library_may_catch_the_exception(exceptions):
     mode = "caught_in_library"
     trace, _ = run_mode(exceptions, mode)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import harness
-from scenarios import FLAGGED, NATIVE, ONE, PLAIN, assert_calls, on, run_mode
+from scenarios import FLAGGED, NATIVE, ONE, PLAIN, WINDOWS, assert_calls, on, run_mode
 from trace_writer import misused_regions
 
 SOURCE = harness.PROGRAMS / "regions.c"
@@ -55,7 +55,7 @@ def without_hooks(build_once, toolchain):
                       flag_options=("--regions-only",))
 
 
-@on(EVERY)
+@on(EVERY + WINDOWS)
 def test_regions_nest_with_functions(program):
     trace, _ = run_mode(program, "nested")
     assert_sound(trace, {
@@ -64,10 +64,10 @@ def test_regions_nest_with_functions(program):
         ("outer", "pushed"): 1000, ("pushed", "leaf"): 1000, ("nested", "leaf"): 1000})
     row = trace.functions["outer"]
     assert (row["file"], row["line"], row["module"]) == (
-        str(SOURCE), line_of('BEGIN("outer")'), "regions")
+        str(SOURCE), line_of('BEGIN("outer")'), program.path.name)
 
 
-@on(EVERY)
+@on(EVERY + WINDOWS)
 def test_a_scope_ends_on_every_way_out(program):
     trace, _ = run_mode(program, "scopes")
     assert_sound(trace, {
@@ -75,7 +75,7 @@ def test_a_scope_ends_on_every_way_out(program):
         ("scope_with_exits", "first"): 1000, ("scope_with_exits", "leaf"): 500})
 
 
-@on(EVERY)
+@on(EVERY + WINDOWS)
 def test_a_recursive_region_counts_its_time_once(program):
     trace, _ = run_mode(program, "recursion")
     assert_sound(trace, {("main", "recursion"): 1, ("recursion", "descend"): 1,
@@ -92,7 +92,7 @@ def test_a_region_is_timed_however_hot_and_tiny(program):
     assert trace.functions["asleep"]["self_ns"] > 19e6
 
 
-@on(ONE)
+@on(ONE + WINDOWS)
 def test_a_region_is_in_the_timeline_and_among_the_slowest(calltick, program):
     trace, _ = run_mode(program, "scopes", env={"CALLTICK_TIMELINE": "all"})
     lines = calltick("replay", "--limit", 0, trace).stdout.splitlines()
@@ -102,7 +102,7 @@ def test_a_region_is_in_the_timeline_and_among_the_slowest(calltick, program):
     assert "main > timed > asleep" in calltick("slowest", "asleep", trace).stdout
 
 
-@on(EVERY)
+@on(EVERY + WINDOWS)
 def test_names_may_be_made_at_run_time(program):
     trace, _ = run_mode(program, "made_names")
     assert_sound(trace, {("main", "made_names"): 1, ("made_names", "make_names"): 1,
@@ -127,7 +127,7 @@ def test_a_name_is_plain_text(program):
     assert "load maps (cold)" in text and '"red"' in text and "\033" not in text
 
 
-@on(EVERY)
+@on(EVERY + WINDOWS)
 def test_misuse_is_located_and_damages_nothing_else(program):
     trace, _ = run_mode(program, "misuse")
     assert sorted(warnings_of(trace)) == MISUSES
@@ -138,7 +138,7 @@ def test_misuse_is_located_and_damages_nothing_else(program):
         ("sound", "around a loop"): 1, ("around a loop", "skipped"): 1000, ("sound", "leaf"): 1})
 
 
-@on(EVERY)
+@on(EVERY + WINDOWS)
 def test_a_region_around_setjmp_outlives_the_jump(program):
     trace, _ = run_mode(program, "jumps")
     assert_sound(trace, {
@@ -147,7 +147,7 @@ def test_a_region_around_setjmp_outlives_the_jump(program):
         ("around setjmp", "leaf"): 1000})
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_regions_may_straddle_pauses(program):
     trace, _ = run_mode(program, "pauses")
     assert_sound(trace, {("main", "pauses"): 1, ("pauses", "before"): 1, ("before", "during"): 0,
@@ -172,7 +172,7 @@ def test_a_forked_child_names_the_regions_that_it_inherits(program):
     assert warnings_of(child) == warnings_of(parent) == []
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_threads_share_a_region(program):
     trace, _ = run_mode(program, "threads")
     assert_sound(trace, {("main", "threads"): 1, ("worker", "inner"): 4000,
@@ -199,7 +199,7 @@ def test_regions_keep_their_counts_past_the_budget(program, timing):
         **{(f"job {n}", "inner"): 5 for n in range(200)}})
 
 
-@on(ONE + PLAIN[1:] + NATIVE[-1:])
+@on(ONE + PLAIN[1:] + NATIVE[-1:] + WINDOWS)
 def test_exceptions_and_templates(build_once, variant):
     program = variant.build(build_once, "regions.cpp")
     assert_sound(run_mode(program, "exceptions")[0], {

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import Trace
-from scenarios import FLAGGED, NATIVE, ONE, assert_calls, on, run_mode
+from scenarios import FLAGGED, NATIVE, ONE, WINDOWS, assert_calls, on, run_mode
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_hundred_thousand_short_threads_fit_in_32_mb(program):
     assert trace.path.stat().st_size < 32e6
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_threads_may_still_run_at_exit(program):
     trace, _ = run_mode(program, "running_at_exit")
     assert 2 <= trace.calls["work"] <= 4 and trace.calls["leaf"] >= 2000
@@ -82,7 +82,7 @@ def test_main_may_leave_first(program):
                  roots={"survivor": 1, "at_exit": 1})
 
 
-@on(FLAGGED)
+@on(FLAGGED + WINDOWS)
 def test_openmp_workers_are_threads_like_any_other(build_once, variant):
     done = variant.build(build_once, "openmp.c", "-fopenmp").run(env={"OMP_WAIT_POLICY": "passive"})
     assert (done.stdout, done.stderr) == (f"{3 * sum(range(4000))}\n", "")

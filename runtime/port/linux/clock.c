@@ -47,9 +47,7 @@ static bool is_cpu_clock_sound(void)
 
 CT_LOCAL void clock_choose(const char *setting)
 {
-    bool wants_system = setting && ct_same_text(setting, "system");
-    if (setting && *setting && !wants_system && !ct_same_text(setting, "auto"))
-        ct_port_warn("CALLTICK_CLOCK must be auto or system; using auto");
+    bool wants_system = ct_settings_want_system_clock(setting);
     shared->uses_cpu_clock = this_copy.uses_cpu_clock = !wants_system && is_cpu_clock_sound();
     shared->rate.ticks_per_second = NS_PER_SECOND;
     if (shared->uses_cpu_clock)

@@ -1,5 +1,4 @@
-// Tells computing from waiting. A thread's CPU clock says how much it has computed, and the ticker
-// gives that to the places where it finds the thread able to run.
+// Reads each thread's CPU clock and state for core/cpu_watch.h.
 #include "port/linux/linux.h"
 
 CT_LOCAL int cpu_clock_of(int thread_id, enum cpu_clock kind)
@@ -29,36 +28,25 @@ CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth)
     if (!watch)
         return;
     watch->id = task->port.id;
-    watch->tree = task->tree;
     watch->sleeps_at = NULL;
     uint64_t cpu_ns = read_cpu_ns(watch);
-    watch->seen_ns = watch->placed_ns = since_birth ? 0 : cpu_ns;
-    watch->origin_ns = watch->seen_ns - task->tree->cpu_ns;
-    task->tree->flags &= ~(uint32_t)CT_TREE_CPU_FINAL;
+    ct_cpu_watch_begin(&watch->cpu, task->tree, since_birth ? 0 : cpu_ns);
     task->tree->flags |= cpu_ns ? CT_TREE_HAS_CPU : 0;
     ct_cpu_fence();
     task->port.watch = watch;
-}
-
-static void store_cpu_time(const struct thread_watch *watch, uint64_t cpu_ns)
-{
-    if (cpu_ns && cpu_ns - watch->origin_ns > watch->tree->cpu_ns)
-        watch->tree->cpu_ns = cpu_ns - watch->origin_ns;
 }
 
 CT_LOCAL void cpu_time_settle(const struct ct_task *task)
 {
     const struct thread_watch *watch = watch_of(task);
     uint64_t cpu_ns = watch ? read_cpu_ns(watch) : 0;
-    if (cpu_ns) {
-        store_cpu_time(watch, cpu_ns);
-        watch->tree->flags |= CT_TREE_CPU_FINAL;
-    }
+    if (cpu_ns)
+        ct_cpu_watch_settle(&watch->cpu, cpu_ns);
 }
 
 CT_LOCAL bool cpu_time_has_moved(const struct thread_watch *watch)
 {
-    return read_cpu_ns(watch) != watch->seen_ns;
+    return read_cpu_ns(watch) != watch->cpu.seen_ns;
 }
 
 /** Whether this is a place where the thread computes, and not one where it sleeps. */
@@ -85,28 +73,16 @@ CT_LOCAL uint64_t glimpse_ns(const struct ct_glimpse *glimpse)
 
 CT_LOCAL void cpu_time_observe(const struct ct_glimpse *glimpse)
 {
-    enum {
-        MOST_UNPLACED_LOOKS = 64 // A thread that is never caught computing does it where it sleeps.
-    };
     struct thread_watch *watch = watch_of(glimpse->task);
     uint64_t cpu_ns = watch ? read_cpu_ns(watch) : 0;
     if (!cpu_ns)
         return;
-    if (cpu_ns <= watch->seen_ns) {
+    if (cpu_ns <= watch->cpu.seen_ns) {
         sampler_note_sleep(watch, glimpse);
         return;
     }
     watch->sleeps_at = NULL;
-    uint64_t gained_ns = cpu_ns - watch->seen_ns;
-    watch->seen_ns = cpu_ns;
-    store_cpu_time(watch, cpu_ns);
-
-    if (is_computing(watch, glimpse, gained_ns) || ++watch->unplaced_looks == MOST_UNPLACED_LOOKS) {
-        struct ct_format_sample *sample = glimpse->sample;
-        *(glimpse->in_hook ? &sample->hooks_cpu_ns : &sample->cpu_ns) += cpu_ns - watch->placed_ns;
-        watch->placed_ns = cpu_ns;
-        watch->unplaced_looks = 0;
-    } else {
+    uint64_t gained_ns = ct_cpu_watch_advance(&watch->cpu, cpu_ns);
+    if (!ct_cpu_watch_place(&watch->cpu, glimpse, is_computing(watch, glimpse, gained_ns)))
         sampler_note_sleep(watch, glimpse);
-    }
 }

@@ -29,6 +29,7 @@ struct ct_port_thread {
     struct thread_watch *watch; // Stays with the task. NULL if memory ran out.
 };
 
+#include "core/cpu_watch.h"
 #include "core/pace.h"
 #include "core/task.h"
 #include "core/text.h"
@@ -95,14 +96,10 @@ struct runtime_code {
     struct runtime_code *next;
 };
 
-/** What the ticker knows of one thread. Times are readings of the thread's CPU clock. */
+/** What the ticker knows of one thread. */
 struct thread_watch {
     int id;
-    struct ct_format_tree *tree;
-    uint64_t origin_ns; // At which the tree's `cpu_ns` would be 0.
-    uint64_t seen_ns;
-    uint64_t placed_ns; // Up to here it is in samples.
-    unsigned unplaced_looks;
+    struct ct_cpu_watch cpu;
     struct ct_format_spot *sleeps_at; // Or NULL.
     struct sampling sampling;
 };

@@ -224,7 +224,7 @@ static void follow_threads(bool is_wanted)
 {
     for (const struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
         struct thread_watch *watch = CT_PEEK(task->port.watch);
-        if (!watch || watch->tree != task->tree)
+        if (!watch || watch->cpu.tree != task->tree)
             continue;
         int thread_id = is_wanted && !(CT_PEEK(task->tree->flags) & CT_TREE_ENDED) ? watch->id : 0;
         if (watch->sampling.thread_id != thread_id) {

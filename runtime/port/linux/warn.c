@@ -46,15 +46,7 @@ CT_LOCAL const char *describe_failure(const char *action, const char *path, long
     text_add(&text, action);
     text_add(&text, " ");
     text_add(&text, path);
-    text_add(&text, ": ");
-    text_add(&text, meaning_of(error) ? meaning_of(error) : "error ");
-    if (!meaning_of(error))
-        text_add_number(&text, (uint64_t)-error);
-    text_add(&text, "; ");
-    text_add(&text, outcome);
-    for (size_t i = 0; i < text.length; i++)
-        if ((unsigned char)text.bytes[i] < ' ')
-            text.bytes[i] = '?';
+    text_end_failure(&text, meaning_of(error), (uint64_t)-error, outcome);
     return text.bytes;
 }
 

@@ -1,0 +1,14 @@
+# With toolchain/windows.cmake this builds libcalltick.a.
+
+set(options -std=gnu11 -O2 -fno-stack-protector -fno-builtin)
+list(JOIN options " " joined)
+set(CALLTICK_WINDOWS_OPTIONS "${joined}" PARENT_SCOPE)
+
+if(WIN32)
+    add_library(calltick STATIC runtime.c)
+    target_compile_options(calltick PRIVATE ${options})
+    target_include_directories(calltick PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
+    set_target_properties(calltick PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+    install(TARGETS calltick DESTINATION lib)
+    install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include" DESTINATION .)
+endif()
