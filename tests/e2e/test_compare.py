@@ -22,6 +22,7 @@ TARGETS = {
     "no-rdtscp": ("gcc -std=c99", "qemu-x86_64 -cpu qemu64", {"system"}),
     "powerpc": ("powerpc-linux-gnu-gcc -static", "qemu-ppc", {"timebase"}),
     "aarch64": ("aarch64-linux-gnu-gcc -static", "qemu-aarch64", {"CNTVCT"}),
+    "powerpc64": ("powerpc64-linux-gnu-gcc -static", "qemu-ppc64", {"timebase"}),
     "windows": (f"{wine.TRIPLE}-gcc -std=c99 -I{harness.PROGRAMS}/windows/posix", wine.LOADER,
                 {"TSC", "system"}),
 }

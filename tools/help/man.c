@@ -29,6 +29,8 @@ static const char closing[] =
     "The trace's file or folder. %p is the process id and %e the program.\n"
     ".TP\n.B CALLTICK_TIMING\n"
     "\\fBauto\\fR samples the time of hot, tiny functions; \\fBexact\\fR times every call.\n"
+    ".TP\n.B CALLTICK_LINES\n"
+    "With 1, source lines are sampled, for \\fBlines\\fR and \\fBannotate\\fR.\n"
     ".TP\n.B CALLTICK_PAUSED\n"
     "With 1, nothing is recorded until the program resumes recording.\n"
     ".SH FILES\n"
