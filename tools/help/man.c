@@ -31,6 +31,8 @@ static const char closing[] =
     "\\fBauto\\fR samples the time of hot, tiny functions; \\fBexact\\fR times every call.\n"
     ".TP\n.B CALLTICK_LINES\n"
     "With 1, source lines are sampled, for \\fBlines\\fR and \\fBannotate\\fR.\n"
+    ".TP\n.B CALLTICK_TIMELINE\n"
+    "\\fBall\\fR, or a size for the latest calls only: keeps a timeline for \\fBreplay\\fR.\n"
     ".TP\n.B CALLTICK_PAUSED\n"
     "With 1, nothing is recorded until the program resumes recording.\n"
     ".SH FILES\n"
