@@ -305,6 +305,7 @@ struct ct_error *annotate_run(int argc, const char **argv, G_GNUC_UNUSED int *st
     struct ct_error *error = reading_parse(&reading, argc, argv, options);
     if (error)
         return error;
+    reading.keeps_binaries = wants_code;
     g_autofree char *subject = take_subject(&reading);
     SCOPED(ct_lines) *lines = NULL;
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(struct block));

@@ -178,7 +178,8 @@ static struct ct_error *make_flag(int argc, const char **argv)
         error = ct_fail(CT_FAULT_USAGE, "Clang cannot trim; give the tiny functions the attribute "
                                         "no_instrument_function instead");
     if (!error)
-        error = flag_trim_init(&trim, trimmed, &(struct ct_module_search){ exe, sysroot, false });
+        error = flag_trim_init(&trim, trimmed,
+                               &(struct ct_module_search){ .exe = exe, .sysroot = sysroot });
     if (trimmed) // Matches nothing, but Clang refuses it and so cannot ignore the trimming.
         g_string_append(exclusions, "\n-finstrument-functions-exclude-function-list=calltick:trim");
     if (!error)

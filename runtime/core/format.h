@@ -42,6 +42,7 @@ enum ct_sampler {
     CT_SAMPLER_PERF = 1 << 2,
     CT_SAMPLER_BRIEF = 1 << 3, // Room ran short: later spots lack their outer callers.
     CT_SAMPLER_FULL = 1 << 4,  // Room ran out, and sampling stopped.
+    CT_SAMPLER_SLEEP = 1 << 5, // Sleeping threads could be sampled too.
 };
 
 enum ct_ending {

@@ -20,6 +20,7 @@ add_library(calltick_profile STATIC
     selection.c
     share_out.c
     slow_calls.c
+    sharpen.c
     spot_names.c
     spots.c
     sum_up.c

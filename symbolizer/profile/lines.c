@@ -111,7 +111,7 @@ static struct ct_function *function_of(struct gathering *gathering, const struct
             return NULL;
         function = g_new0(struct ct_function, 1);
         *function = (struct ct_function){
-            .id = gathering->lines->functions->len,
+            .id = CT_FUNCTION_NO_ID,
             .line = defined && defined->line ? defined->line : frame->line,
             .name = g_steal_pointer(&name),
             .file = file->file,

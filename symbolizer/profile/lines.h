@@ -31,7 +31,7 @@ struct ct_lines {
     GPtrArray *lines; // struct ct_line, the most self time first. Empty without samples or -g.
     GPtrArray *files; // struct ct_line_file, likewise.
     // struct ct_function, inlined ones too, likewise. They are not the profile's, and have only a
-    // name, a file, an id, the self time of their lines, and the first line that is known.
+    // name, a file, the self time of their lines, and the first line that is known.
     GPtrArray *functions;
     uint64_t total_ns;    // With `unplaced_ns`.
     uint64_t unplaced_ns; // In code without lines that no line has called.

@@ -154,9 +154,15 @@ static void find_binary(const struct ct_modules *modules, struct module *module,
     }
 }
 
-struct ct_error *ct_modules_open(const struct ct_modules *modules, const struct ct_module *module,
+struct ct_error *ct_modules_open(struct ct_modules *modules, const struct ct_module *module,
                                  const char *trace_path, struct ct_binary **out)
 {
+    struct module *known = modules->list->pdata[module->position];
+    if (known->binary) {
+        *out = g_steal_pointer(&known->binary);
+        modules->open_binaries--;
+        return NULL;
+    }
     struct module found = { .shown = { .path = module->path, .layout = module->layout } };
     find_binary(modules, &found, trace_path);
     g_free(found.shown.found_path);
@@ -169,12 +175,17 @@ bool ct_module_has_file(const struct ct_module *module)
     return module->name[0] != '[' && !g_str_has_prefix(module->name, "linux-vdso");
 }
 
+static void note_complaint(struct module *module)
+{
+    if (module->binary && !module->shown.complaint)
+        module->shown.complaint = g_strdup(ct_binary_complaint(module->binary));
+}
+
 static void close_binary(struct ct_modules *modules, struct module *module)
 {
     if (!module->binary)
         return;
-    if (!module->shown.complaint)
-        module->shown.complaint = g_strdup(ct_binary_complaint(module->binary));
+    note_complaint(module);
     g_clear_pointer(&module->binary, ct_binary_destroy);
     modules->open_binaries--;
 }
@@ -329,7 +340,9 @@ void ct_modules_finish(struct ct_modules *modules)
     bool has_stored = false;
     for (guint i = 0; i < modules->list->len; i++) {
         struct module *module = modules->list->pdata[i];
-        close_binary(modules, module);
+        note_complaint(module);
+        if (!modules->search->keeps_binaries)
+            close_binary(modules, module);
         if (module->has_news)
             ct_name_cache_store(&module->shown.layout, module->cached);
         has_stored |= module->has_news;

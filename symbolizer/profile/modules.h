@@ -10,6 +10,7 @@ struct ct_module_search {
     const char *exe;     // The main binary, or NULL for where it ran.
     const char *sysroot; // Or NULL.
     bool skips_names;    // Look for nothing: every address stays MODULE+OFFSET.
+    bool keeps_binaries; // For ct_modules_open, which then need not read them again.
 };
 
 enum ct_name_origin {
@@ -51,7 +52,7 @@ struct ct_error *ct_modules_resolve(struct ct_modules *modules, const struct ct_
                                     struct ct_module **found);
 
 /** Opens the very build that ran, for a caller that needs more than names. */
-struct ct_error *ct_modules_open(const struct ct_modules *modules, const struct ct_module *module,
+struct ct_error *ct_modules_open(struct ct_modules *modules, const struct ct_module *module,
                                  const char *trace_path, struct ct_binary **out);
 
 /** Closes the binaries and stores what they gave in the cache. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "profile/grafts.h"
 #include "profile/region_misuse.h"
+#include "profile/sharpen.h"
 #include "profile/threads.h"
 #include "profile/waiting.h"
 #include "symbols/source_path.h"
@@ -56,6 +57,7 @@ static struct ct_function **name_nodes(struct ct_functions *known, struct ct_tra
             ct_trace_link_address(trace, has_module ? trace->modules->pdata[position] : NULL,
                                   node->function));
     }
+    ct_sharpen(trace, tree);
     return tree->spots->len ? ct_grafts_add(trace, tree, modules, known, functions) : functions;
 }
 

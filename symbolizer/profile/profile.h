@@ -14,6 +14,7 @@
 
 #include <glib.h>
 
+#define CT_FUNCTION_NO_ID UINT32_MAX // Of one that is not a profile's own.
 #define CT_PATHLESS_NAME "[past the path budget]"
 
 /** A part of the run, in wall time since the earliest trace began. */

@@ -2,7 +2,7 @@
 
 from fuzzing import fuzz
 from harness import ROOT
-from trace_writer import example, misused_regions
+from trace_writer import example, misused_regions, sampled
 
 PATTERNS = ["tests/fuzz/trace.c", "symbolizer/base/*.c", "symbolizer/trace/*.c",
             "symbolizer/profile/*.c", "symbolizer/symbols/short_name.c",
@@ -12,5 +12,5 @@ PATTERNS = ["tests/fuzz/trace.c", "symbolizer/base/*.c", "symbolizer/trace/*.c",
 def test_no_input_upsets_the_reader_or_the_model():
     sources = [path for pattern in PATTERNS for path in ROOT.glob(pattern)
                if path.name != "liveness.c"]
-    fuzz(sources, [make(order).bytes() for make in (example, misused_regions) for order in "<>"],
-         runs=3000)
+    examples = (example, misused_regions, sampled)
+    fuzz(sources, [make(order).bytes() for make in examples for order in "<>"], runs=3000)

@@ -9,6 +9,7 @@ from pathlib import Path
 PATH, FOLDED, HUB, PATHLESS = 1, 2, 3, 4
 COMMAND, MODULE, TREE, NODES, SAMPLES, CACHE, NAMES = 2, 3, 4, 5, 6, 7, 128
 REGION, BEGIN, SCOPE, STRAY_END = 16, 1, 2, 3
+SPOTS = 24
 NODE_BYTES = 128
 DISTANCES = (16, 32, 48)
 FINE = 64
@@ -69,7 +70,8 @@ class Writer:
         self.order, self.wall, self.program = order, wall, program
         self.node_layout = struct.Struct(order + "Q6IQQqqqI3Bxq8x3Q8x")
         self.trees, self.samples, self.addresses = [], [], {}
-        self.extra = b""
+        self.extra, self.identity = b"", b"made"
+        self.spots, self.spot_names = [], []
         self.is_sealed = True
         self.module_flags = self.ending = 1
         self.troubles = self.lost_calls = self.timed_cost = self.counted_cost = self.started = 0
@@ -93,35 +95,56 @@ class Writer:
         self.trees.append(Tree(self, name, thread_id, host))
         return self.trees[-1]
 
+    def spot(self, *frames, caller=0, node=None, cpu=0, wait=0, calls=None):
+        """A sample in `node` of the first tree, or else a call; returns its number.
+
+        `frames` are (function, line), the innermost first. With none, it lies in no module.
+        `calls` is the library function that a call leads to.
+        """
+        address, is_call = 0x2000 + 16 * len(self.spots), node is None
+        for kind, (name, line) in enumerate(frames, 2):
+            outer = (kind + 1) << 56 | address if kind <= len(frames) else 0
+            self.spot_names.append((kind << 56 | address, outer, name, "/src/prog.c", line))
+        if calls:
+            self.spot_names.append((1 << 56 | address, 0, calls, "", 0))
+        self.spots.append(self.pack(
+            "Q6I2Q", BIAS + address + is_call, caller, bool(frames), not is_call, node or 0,
+            node or 0, 1 if is_call else 2, cpu, wait))
+        return len(self.spots)
+
     def chunk(self, kind, body, record_bytes=0, count=0, number=0, first=0):
         body += bytes(-len(body) % 32)
         return self.pack("6I8x", kind, 32 + len(body), record_bytes, count, number, first) + body
 
     def names(self):
-        strings, records = bytearray(1), []
+        strings, records, entries = bytearray(1), [], list(self.spot_names)
         for line, (function, address) in enumerate(self.addresses.items(), 1):
             name, file = function if isinstance(function, tuple) else (function, "/src/prog.c")
+            entries.append((address, address, name, file, line))
+        for key, entry, name, file, line in entries:
             name_at = len(strings)
             strings += name.encode(errors="surrogateescape") + b"\0"
-            records.append(self.pack("2Q4I", address, address, name_at, len(strings), line, 0))
+            records.append(self.pack("2Q4I", key, entry, name_at, len(strings), line, 0))
             strings += file.encode() + b"\0"
         return self.chunk(NAMES, b"".join(records) + strings, 32, len(records), 1, len(strings))
 
     def bytes(self):
         path = self.program.encode() + b"\0"
-        module = self.pack("3QI2H32s", BIAS, 2 * BIAS, BIAS, self.module_flags, 1, 4, b"made")
+        module = self.pack("3QI2H32s", BIAS, 2 * BIAS, BIAS, self.module_flags,
+                           bool(self.identity), len(self.identity), self.identity)
         body = b"".join([
             self.chunk(COMMAND, path, count=len(path)), self.chunk(MODULE, module + path, 64, 1, 1),
             *(tree.chunks() for tree in self.trees),
             self.chunk(SAMPLES, b"".join(self.samples), 56, len(self.samples)), self.extra,
+            self.chunk(SPOTS, b"".join(self.spots), 48, len(self.spots), first=1) * any(self.spots),
             self.names() if self.is_sealed else b""])
         machine, pointer_bytes = (20, 4) if self.order == ">" else (62, 8)
         return self.pack(
-            "8sI3H6BiI7Q5I20x", b"CALLTICK", 0x01020304, 1, 128, machine, pointer_bytes, 1, 1, 1,
+            "8sI3H6BiI7Q6I16x", b"CALLTICK", 0x01020304, 1, 128, machine, pointer_bytes, 1, 1, 1,
             self.ending, 0, 0, self.troubles, self.process_id, self.parent_id,
             self.started, 10**9, START, START + self.wall,
             128 + len(body), self.lost_calls, 0, 0, self.timed_cost * FINE,
-            self.counted_cost * FINE) + body
+            self.counted_cost * FINE, bool(self.spots)) + body
 
     def write(self, path="made.calltick"):
         Path(path).write_bytes(self.bytes())
@@ -134,6 +157,21 @@ def misused_regions(order="<"):
     writer.region("lod", STRAY_END, line=9, misuses=2, met="load")
     tree = writer.tree()
     tree.call(tree.call(0, "main", 100), "load", 400, calls=2, module=0)
+    return writer
+
+
+def sampled(order="<", **options):
+    """A function with samples in its own code, in inlined code and in two libraries."""
+    writer = Writer(order, wall=1000, **options)
+    tree = writer.tree()
+    tree.cpu = 600
+    work = tree.call(tree.call(0, "main"), "work", 1000)
+    tree.sample(work, work, program=1000, cpu=600)
+    main = writer.spot(("main", 31))
+    writer.spot(("work", 11), caller=main, node=work, cpu=200)
+    writer.spot(("square", 3), ("work", 12), caller=main, node=work, cpu=100)
+    writer.spot(caller=writer.spot(("work", 13), caller=main, calls="pow"), node=work, cpu=300)
+    writer.spot(caller=writer.spot(("work", 14), caller=main, calls="read"), node=work, wait=400)
     return writer
 
 

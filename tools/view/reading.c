@@ -185,7 +185,7 @@ struct ct_profile_request reading_request(const struct reading *reading, char *c
 {
     return (struct ct_profile_request){
         .traces = (const char *const *)paths,
-        .search = { reading->exe, reading->sysroot, reading->skips_names },
+        .search = { reading->exe, reading->sysroot, reading->skips_names, reading->keeps_binaries },
         .source_map = (const char *const *)reading->source_map,
         .threads = (const char *const *)reading->threads,
         .focus = (const char *const *)reading->focus,

@@ -81,6 +81,10 @@ struct encoded_names {
 static void append_json_name(GString *text, const struct ct_function *function,
                              struct encoded_names *names)
 {
+    if (function->id == CT_FUNCTION_NO_ID) {
+        stream_json_string(text, function->name);
+        return;
+    }
     __auto_type name = &names->by_id[function->id];
     if (name->size_bytes == 0) {
         name->start = names->text->len;
@@ -126,7 +130,9 @@ static void prefetch(const struct table *table, guint row, const struct encoded_
         struct cell far = table_cell(table, row + 3 * STEP, i);
         struct cell middle = table_cell(table, row + 2 * STEP, i);
         struct cell near = table_cell(table, row + STEP, i);
-        if (far.kind != CELL_FUNCTION || middle.kind != CELL_FUNCTION || near.kind != CELL_FUNCTION)
+        if (far.kind != CELL_FUNCTION || middle.kind != CELL_FUNCTION ||
+            near.kind != CELL_FUNCTION || middle.function->id == CT_FUNCTION_NO_ID ||
+            near.function->id == CT_FUNCTION_NO_ID)
             continue;
         __builtin_prefetch(far.function);
         __builtin_prefetch(&names->by_id[middle.function->id]);

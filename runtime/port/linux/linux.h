@@ -283,6 +283,8 @@ CT_LOCAL void sampler_add_copy(void);
 CT_LOCAL void sampler_remove_copy(void);
 /** Puts the samples taken so far in the trace. False if there were none. */
 CT_LOCAL bool sampler_collect(void);
+/** For the ticker, as it starts. */
+CT_LOCAL void sampler_start(void);
 /** For the ticker, at each look. Returns as sampler_collect does. */
 CT_LOCAL bool sampler_tend(bool is_chore);
 /** For the ticker: the thread is on no CPU. */

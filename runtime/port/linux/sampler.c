@@ -15,7 +15,7 @@
 
 enum {
     SAMPLE_SIGNAL = 33,
-    PERF_PERIOD_NS = 499 * 1000, // Not in step with anything that comes each millisecond.
+    PERF_PERIOD_NS = 701 * 1000, // Not in step with anything that comes each millisecond.
     TIMER_PERIOD_NS = 1000 * 1000,
     // A perf event stops after so many signals, so they cannot pile up behind a raw signal mask.
     PERF_CREDIT = 512,
@@ -256,6 +256,15 @@ CT_LOCAL bool sampler_collect(void)
     return found;
 }
 
+CT_LOCAL void sampler_start(void)
+{
+    char line[16];
+    if (shared->sampler && shared->ticker.may_open_files && !shared->under_qemu &&
+        read_thread_file((int)KERNEL(SYS_gettid), "syscall", line, sizeof line))
+        ct_process->header->lines |= CT_SAMPLER_SLEEP;
+    sampler_tend(false);
+}
+
 CT_LOCAL bool sampler_tend(bool is_chore)
 {
     if (!shared->sampler)
@@ -300,7 +309,7 @@ static bool find_sleeper(int thread_id, struct registers *registers)
 CT_LOCAL void sampler_note_sleep(struct thread_watch *watch, const struct ct_glimpse *glimpse)
 {
     struct sampler *sampler = shared->sampler;
-    if (!sampler || glimpse->in_hook || !shared->ticker.may_open_files || shared->under_qemu)
+    if (!(ct_process->header->lines & CT_SAMPLER_SLEEP) || glimpse->in_hook)
         return;
     const struct ct_task *task = glimpse->task;
     struct snapshot *snapshot = &sampler->of_sleeper;

@@ -104,7 +104,7 @@ static int run_ticker(void *unused)
     uint64_t next_chore = began + USUAL_PERIOD_NS;
     uint32_t random = (uint32_t)began;
     struct ct_task *next_to_name = NULL;
-    sampler_tend(false);
+    sampler_start();
     for (uint64_t now = began, look_ns = 0; !CT_PEEK(shared->ticker.stop);) {
         struct kernel_time sleep = { 0,
                                      choose_sleep_ns(now - began, now - moved, look_ns, &random) };
