@@ -205,8 +205,10 @@ CT_LOCAL void snapshot_unwind(struct snapshot *snapshot)
             returns[count++] = at.pc;
     }
 
-    if (!has_reached && is_beside(at.link, snapshot->function))
-        call_chain_add(&snapshot->calls, at.link);
+    // Where the call cannot be found, the function's first line stands for it.
+    if (!has_reached && snapshot->function)
+        call_chain_add(&snapshot->calls,
+                       is_beside(at.link, snapshot->function) ? at.link : snapshot->function + 1);
     while (count)
         call_chain_add(&snapshot->calls, returns[--count]);
 }
