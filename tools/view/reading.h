@@ -34,8 +34,6 @@ struct reading {
     bool has_warned_of_timeline;
     progress_t progress;      // In timelines.
     bool keeps_binaries;      // Set by a command that will read instructions.
-    bool allows_nameless;     // Set by a command that is of use without names.
-    bool has_no_table;        // Set by a command that has no use for --sort, --format and such.
     unsigned candidate_count; // If the newest trace here was taken: how many there are.
     struct ct_profile *profile;
 };
