@@ -19,7 +19,7 @@ void ct_sharpen(const struct ct_trace *trace, struct ct_trace_tree *tree)
         cpu_ns += spot->owner < tree->nodes->len ? (double)spot->cpu_ns : 0;
         awake_ns -= (double)spot->wait_ns;
     }
-    if (cpu_ns < LEAST_CPU_NS || getenv("NOSHARP"))
+    if (cpu_ns < LEAST_CPU_NS)
         return;
 
     // Only the lengths of single calls stay the ticker's.

@@ -1,6 +1,8 @@
 """What sampling lines costs, how well it agrees with perf, and how fast annotate is."""
 
 import json
+import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -8,19 +10,23 @@ from agreement import agreement, sample_with_perf, self_times, truth_by_name
 from harness import CALLTICK, output_of, print_table, report_of, say
 from harness.workloads import REAL_WORKLOADS, compile_ahead
 
-WORKLOADS = ("duktape-objects", "stb-jpeg", "json")
-SECONDS, SAMPLES_A_SECOND = 4, 3989
+WORKLOADS = ("duktape-objects", "stb-png")
+SECONDS, SAMPLES_A_SECOND = 10, 3989
+OUR_PERIOD_NS = 701000
 SAMPLED = {"CALLTICK_LINES": "1"}
 
 
 def perf_lines(folder, program):
-    """{(file, line): samples} of the program's own instructions. The runtime has no lines."""
-    rows = output_of("perf", "script", "-i", "samples", "-F", "ip,dso", "--show-mmap-events",
-                     cwd=folder).splitlines()
-    mapping = next(row for row in rows if "MMAP" in row and row.endswith(f"r-xp {program}"))
-    start, _, offset = mapping.split("[")[1].replace("(", " ").replace(") @", "").split()[:3]
-    bias = int(start, 16) - int(offset, 16)
-    hits = Counter(int(row.split()[0], 16) - bias for row in rows if row.endswith(f"({program})"))
+    """{(file, line): samples} of the program's own instructions, with their page faults.
+
+    The runtime has no lines, so its samples drop out.
+    """
+    text = output_of("perf", "script", "-i", "samples", "-F", "uregs", "--show-mmap-events",
+                     cwd=folder)
+    mapping = re.search(rf"\[(\w+)\((\w+)\) @ (\w+) .* r-xp {re.escape(str(program))}$", text, re.M)
+    start, size, offset = (int(number, 16) for number in mapping.groups())
+    distances = (int(address, 16) - start for address in re.findall(r" IP:(\w+)", text))
+    hits = Counter(offset + distance for distance in distances if 0 <= distance < size)
     answers = output_of("llvm-symbolizer", "--output-style=JSON", "-e", program,
                         input="".join(f"{address:#x}\n" for address in hits))
     samples = Counter()
@@ -38,17 +44,24 @@ def our_lines(trace):
     return times
 
 
-def annotate_ratio(bench, folder, trace, program):
-    """Both print source and instructions, of the function with the most samples."""
+def agreement_by_chance(truth, count):
+    """What a flawless sampler with `count` samples would score, if `truth` too is drawn anew."""
+    draw = random.Random(1).choices
+    return agreement(*(Counter(draw(list(truth), truth.values(), k=size))
+                       for size in (count, sum(truth.values()))))
+
+
+def annotate_ratios(bench, folder, trace, program):
+    """With no argument, and with source and instructions of the hottest function."""
     rows = output_of("perf", "report", "-i", "samples", "--stdio", "-q", "--sort", "sym", "--dsos",
                      program.name, cwd=folder).splitlines()
     named = {row["name"].split("(")[0] for row in report_of(trace)}
     name = next(name for row in rows if (name := row.partition("[.] ")[2].strip()) in named)
-    times = bench.best_of({
-        "ours": lambda: bench.seconds([CALLTICK, "annotate", "--asm", name, trace], folder),
-        "perf": lambda: bench.seconds(["perf", "annotate", "-i", "samples", "--stdio", name],
-                                      folder)})
-    return times["perf"] / times["ours"]
+    output_of(CALLTICK, "seal", trace)  # As `record` does.
+    perf = ["perf", "annotate", "-i", "samples", "--stdio"]
+    return [bench.seconds([*perf, *theirs], folder)
+            / bench.seconds([CALLTICK, "annotate", *ours, trace], folder)
+            for theirs, ours in (([], []), ([name], ["--asm", name]))]
 
 
 def measure_workload(bench, workload):
@@ -57,16 +70,19 @@ def measure_workload(bench, workload):
                            "sampled": lambda: bench.seconds(brief, env=SAMPLED)})
     command = workload.command("calltick", SECONDS * bench.size ** 2 / times["plain"])
     folder = bench.empty_folder()
-    bench.seconds(["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", SAMPLES_A_SECOND, "-o",
-                   "samples", *command], folder, SAMPLED)
+    bench.seconds(["perf", "record", "-q", "-N", "-e", "cpu-clock", "--user-regs=ip", "-F",
+                   SAMPLES_A_SECOND, "-o", "samples", *command], folder, SAMPLED)
     (trace,) = folder.glob("*.calltick")
-    by_line = agreement(our_lines(trace), perf_lines(folder, command[0]))
-    faster = annotate_ratio(bench, folder, trace, command[0])
+    ours, theirs = our_lines(trace), perf_lines(folder, command[0])
+    figures = [agreement(ours, theirs),
+               agreement_by_chance(theirs, sum(ours.values()) // OUR_PERIOD_NS)]
+    faster = annotate_ratios(bench, folder, trace, command[0])
 
     rows = [row for row in report_of(trace) if not row["name"].startswith("[")]
     truth = truth_by_name(sample_with_perf(bench, workload), rows)
-    return [workload.name, f"{times['sampled'] / times['plain'] - 1:+.1%}", f"{by_line:.2f}",
-            f"{agreement(self_times(rows), truth):.2f}", f"{faster:.1f}"]
+    figures.append(agreement(self_times(rows), truth))
+    return [workload.name, f"{times['sampled'] / times['plain'] - 1:+.1%}",
+            *(f"{figure:.2f}" for figure in figures), *(f"{ratio:.1f}" for ratio in faster)]
 
 
 def measure(bench):
@@ -77,5 +93,5 @@ def measure(bench):
     for workload in workloads:
         say(f"sampling the lines of {workload.name}")
         table.append(measure_workload(bench, workload))
-    print_table("Lines", ["workload", "added time", "lines agree", "functions agree",
-                          "perf annotate / annotate"], table)
+    print_table("Lines", ["workload", "added time", "lines agree", "by chance", "functions agree",
+                          "perf annotate / annotate", "the same, one function"], table)
