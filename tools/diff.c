@@ -16,6 +16,7 @@ enum {
 struct row {
     const struct ct_diff_function *of;
     struct ct_change shown; // Self or total time.
+    bool knows_waiting;
     char calls[64];
 };
 
@@ -40,6 +41,7 @@ static struct cell cell_shown_change(struct ct_change change)
 READER(old, cell_side(row, CT_OLD))
 READER(new, cell_side(row, CT_NEW))
 READER(change, cell_shown_change(row->shown))
+READER(waiting, row->knows_waiting ? cell_change(row->shown.wait_change_ns) : (struct cell){ 0 })
 READER(size, cell_ns((uint64_t)ABS(ct_change_ns(row->shown))))
 READER(noise, cell_ns(row->shown.noise_ns))
 READER(is_noise, cell_flag(ct_change_is_noise(row->shown)))
@@ -62,6 +64,7 @@ static const struct column columns[] = {
     { "old", "old_ns", read_old },
     { "new", "new_ns", read_new },
     { "change", "change_ns", read_change },
+    { "waiting", "wait_change_ns", read_waiting },
     { "size", "size_ns", read_size },
     { "noise", "noise_ns", read_noise },
     { "is-noise", "within_noise", read_is_noise },
@@ -82,8 +85,9 @@ static const struct column columns[] = {
     { 0 },
 };
 
-#define EVERYTHING                                                                           \
-    "whole-name,file,line,module,status,change,noise,is-noise,old-calls,new-calls,old-self," \
+#define EVERYTHING                                                                              \
+    "whole-name,file,line,module,status,change,waiting,noise,is-noise,old-calls,new-calls,old-" \
+    "self,"                                                                                     \
     "new-self,old-total,new-total"
 
 static const struct column_set diff_columns = {
@@ -136,6 +140,17 @@ static char *verdict_on(struct ct_change change)
     return g_strdup_printf("%s %s", units_share(fabs(units_ratio(new, old) - 1)).text, way);
 }
 
+static bool knows_waiting(const struct ct_diff *diff)
+{
+    return diff->profiles[CT_OLD]->knows_waiting && diff->profiles[CT_NEW]->knows_waiting;
+}
+
+/** Waiting for a core looks like any other, and is the usual cause of a false alarm. */
+static bool has_much_waiting_changed(const struct ct_diff *diff, struct ct_change change)
+{
+    return knows_waiting(diff) && (uint64_t)ABS(change.wait_change_ns) > change.noise_ns / 2;
+}
+
 static void print_summary(const struct screen *screen, const struct ct_diff *diff)
 {
     print_side(screen, diff, CT_OLD);
@@ -146,8 +161,13 @@ static void print_summary(const struct screen *screen, const struct ct_diff *dif
     screen_print(screen, !is_noise && ct_change_ns(total) > 0 ? STYLE_ALERT : STYLE_BOLD,
                  "%s -> %s in functions, %s", units_time(total.ns[CT_OLD]).text,
                  units_time(total.ns[CT_NEW]).text, verdict);
-    fprintf(screen->out, " (%s %s)\n\n", is_noise ? "within the noise of" : "noise",
+    fprintf(screen->out, " (%s %s)\n", is_noise ? "within the noise of" : "noise",
             units_time(total.noise_ns).text);
+    if (has_much_waiting_changed(diff, total))
+        fprintf(screen->out, "%s %s waiting; if the machine was busy, compare with --clock cpu\n",
+                units_time((uint64_t)ABS(total.wait_change_ns)).text,
+                total.wait_change_ns > 0 ? "more" : "less");
+    fputc('\n', screen->out);
 }
 
 static void print_text(struct reading *reading, const struct ct_diff *diff,
@@ -185,7 +205,13 @@ static struct ct_error *print_diff(struct reading *reading, const struct ct_diff
     SCOPED(table) *table = NULL;
     struct table_order order, noise_last;
     struct ct_error *error = table_order_parse(&diff_columns, "is-noise:asc", false, &noise_last);
-    if (error || (error = reading_table(reading, &diff_columns, "size", &table, &order)))
+    struct column_set set = diff_columns;
+    for (guint i = 0; i < diff->functions->len; i++) {
+        struct ct_change self = ((const struct ct_diff_function *)diff->functions->pdata[i])->self;
+        if (!ct_change_is_noise(self) && has_much_waiting_changed(diff, self))
+            set.usual[TABLE_TEXT] = "old,new,change,waiting,calls,function,location";
+    }
+    if (error || (error = reading_table(reading, &set, "size", &table, &order)))
         return error;
     table->profile = diff->profiles[CT_NEW];
 
@@ -193,6 +219,7 @@ static struct ct_error *print_diff(struct reading *reading, const struct ct_diff
     for (guint i = 0; i < diff->functions->len; i++) {
         rows[i].of = diff->functions->pdata[i];
         rows[i].shown = shows_totals ? rows[i].of->total : rows[i].of->self;
+        rows[i].knows_waiting = knows_waiting(diff);
         describe_calls(&rows[i]);
         g_ptr_array_add(table->rows, &rows[i]);
     }

@@ -78,8 +78,9 @@ static struct ct_error *write_linker_options(const struct flag *flag, const char
                                             "-L%s/" RUNTIME_FOLDER "\n"
                                             "-L%s/wrong-target\n"
                                             "-l:" FLAG_RUNTIME_ARCHIVE "\n"
-                                            "%s",
-                                            folder, folder, flag->runtime->linker_options);
+                                            "%s%s",
+                                            folder, folder, flag->trim->linker_option->str,
+                                            flag->runtime->linker_options);
     struct ct_error *error =
         flag_cache_link(folder, RUNTIME_FOLDER "/" FLAG_RUNTIME_ARCHIVE, flag->runtime->archive);
     if (!error)

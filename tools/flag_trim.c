@@ -49,7 +49,7 @@ static struct ct_error *fill_header(GString *header, const GPtrArray *symbols)
 struct ct_error *flag_trim_init(struct flag_trim *trim, char *const *operands,
                                 const struct ct_module_search *search)
 {
-    *trim = (struct flag_trim){ g_string_new(NULL), g_string_new(NULL) };
+    *trim = (struct flag_trim){ g_string_new(NULL), g_string_new(NULL), g_string_new(NULL) };
     g_autoptr(GString) plans = g_string_new(NULL);
     for (; operands && *operands; operands++) {
         g_autofree char *plan = NULL;
@@ -62,20 +62,29 @@ struct ct_error *flag_trim_init(struct flag_trim *trim, char *const *operands,
     g_auto(GStrv) steps = g_strsplit(plans->str, "\n", -1);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+    g_autoptr(GString) followed = g_string_new(NULL);
     for (char **step = steps; *step; step++) {
         if (!g_hash_table_add(seen, *step))
             continue;
+        if (**step && **step != TRIM_REMARK && **step != TRIM_IS_CLANG)
+            g_string_append_printf(followed, "%s\n", *step);
         if (**step == TRIM_BY_NAME)
-            g_string_append_printf(
-                trim->option, "%s%s",
-                trim->option->len ? "," : "\n-finstrument-functions-exclude-function-list=",
-                *step + 1);
+            g_string_append_printf(trim->option,
+                                   "\n-finstrument-functions-exclude-function-list=%s", *step + 1);
+        else if (**step == TRIM_BY_FILE)
+            g_string_append_printf(trim->option, "\n-finstrument-functions-exclude-file-list=%s",
+                                   *step + 1);
         else if (**step == TRIM_BY_SYMBOL)
             g_ptr_array_add(symbols, *step + 1);
         else if (**step == TRIM_REMARK)
             command_warn("--trim: %s", *step + 1);
     }
-    return symbols->len ? fill_header(trim->header, symbols) : NULL;
+    if (followed->len == 0)
+        return NULL;
+    g_autofree char *mark = NULL;
+    struct ct_error *error = flag_trim_mark(followed->str, &mark);
+    g_string_printf(trim->linker_option, "--defsym=%s=0\n", mark);
+    return error || !symbols->len ? error : fill_header(trim->header, symbols);
 }
 
 void flag_trim_deinit(struct flag_trim *trim)
@@ -83,5 +92,6 @@ void flag_trim_deinit(struct flag_trim *trim)
     if (trim->option) {
         g_string_free(trim->option, TRUE);
         g_string_free(trim->header, TRUE);
+        g_string_free(trim->linker_option, TRUE);
     }
 }

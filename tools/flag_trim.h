@@ -4,10 +4,11 @@
 
 #include "profile/modules.h"
 
-/** Both are empty if they are not needed. */
+/** Each is empty if it is not needed. */
 struct flag_trim {
-    GString *option; // A line for the response file of the compiler proper.
-    GString *header; // To be included before each C or C++ source.
+    GString *option;        // Lines for the response file of the compiler proper.
+    GString *header;        // To be included before each C or C++ source.
+    GString *linker_option; // A line for the linker's response file.
 };
 
 /** `operands` are traces or folders of them, ended by NULL; or NULL. Prints remarks. */

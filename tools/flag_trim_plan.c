@@ -13,12 +13,32 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define TRIMMED_MARK "__calltick_trimmed_"
+
+// GCC tries each symbol on each function that it compiles.
+enum {
+    MOST_SYMBOLS = 100,
+    // A function matters if it has a hundredth of the time, and more than a few samples.
+    MATTERING_PART = 100,
+    MATTERING_NS = 5000000,
+};
+
+/** What a text would take besides trimmed functions. */
+enum bycatch {
+    CATCHES_NONE,
+    CATCHES_KIN,
+    CATCHES_OTHERS
+};
+
 /** All the functions that have one symbol. */
 struct known {
     char *symbol;
     char *name; // With scopes and template arguments, much as GCC spells it.
     const struct ct_function *trimmed;
     bool must_stay; // One of them is not to be trimmed.
+    bool matters;
+    char *text; // For GCC's list, or NULL.
+    enum bycatch bycatch;
 };
 
 struct sighting {
@@ -41,6 +61,7 @@ static void free_known(void *data)
     struct known *known = data;
     g_free(known->symbol);
     g_free(known->name);
+    g_free(known->text);
     g_free(known);
 }
 
@@ -56,6 +77,43 @@ static struct known *know(struct planner *planner, const char *raw_symbol)
         g_ptr_array_add(planner->all, known);
     }
     return known;
+}
+
+static char *recall(const char *key)
+{
+    g_autofree char *folder = NULL;
+    ct_error_destroy(flag_cache_folder("trim", key, &folder));
+    g_autofree char *path = folder ? g_build_filename(folder, "plan", NULL) : NULL;
+    char *plan = NULL;
+    return path && g_file_get_contents(path, &plan, NULL, NULL) ? plan : NULL;
+}
+
+static struct ct_error *store(const char *key, const char *plan)
+{
+    g_autofree char *folder = NULL;
+    struct ct_error *error = flag_cache_folder("trim", key, &folder);
+    return error ? error : flag_cache_write(folder, "plan", plan);
+}
+
+struct ct_error *flag_trim_mark(const char *plan, char **symbol)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, plan, -1);
+    *symbol = g_strconcat(TRIMMED_MARK, digest, NULL);
+    return store(digest, plan);
+}
+
+/** The trace of a trimmed build does not show what is left out already. */
+static void inherit(GString *plan, const struct ct_binary *binary)
+{
+    const char *digest = ct_binary_text_after(binary, ".strtab", TRIMMED_MARK);
+    g_autofree char *earlier = digest ? recall(digest) : NULL;
+    if (earlier)
+        g_string_append(plan, earlier);
+    else if (digest)
+        g_string_append_printf(plan,
+                               "%cthat build was trimmed already, by a plan that is not in this "
+                               "cache; give the earlier trace to --trim as well\n",
+                               TRIM_REMARK);
 }
 
 static void learn_module(struct planner *planner, const struct ct_profile *profile,
@@ -78,9 +136,14 @@ static void learn_module(struct planner *planner, const struct ct_profile *profi
             sighting.known->trimmed = function;
         else
             sighting.known->must_stay = true;
+        sighting.known->matters |=
+            function &&
+            ct_time_cpu_ns(function->total) > MAX(profile->total_ns / MATTERING_PART, MATTERING_NS);
     }
-    if (ct_binary_is_by_clang(binary) && (module->layout.flags & CT_MODULE_MAIN))
+    if (ct_binary_text_after(binary, ".comment", "clang version") &&
+        (module->layout.flags & CT_MODULE_MAIN))
         g_string_append_printf(planner->plan, "%c\n", TRIM_IS_CLANG);
+    inherit(planner->plan, binary);
 }
 
 static struct ct_error *learn_modules(struct planner *planner, const struct ct_profile *profile,
@@ -150,33 +213,114 @@ static char *text_for(const struct known *known)
     return is_sure ? g_steal_pointer(&text) : NULL;
 }
 
-static const struct known *bystander_of(const struct planner *planner, const char *text)
+/** An overload or instantiation of the same name, in which the trace shows next to no time. */
+static bool is_idle_kin(const struct known *other, const char *text)
 {
-    for (guint i = 0; i < planner->all->len; i++) {
-        const struct known *other = planner->all->pdata[i];
-        if ((!other->trimmed || other->must_stay) && strstr(other->name, text))
-            return other;
-    }
-    return NULL;
+    bool has_that_name = g_str_has_suffix(text, "<") ? g_str_has_suffix(other->name, ">")
+                                                     : g_str_has_suffix(other->name, text);
+    return has_that_name && strstr(text, "::") && !other->matters;
 }
 
-static void plan_function(const struct planner *planner, const struct known *known)
+static enum bycatch bycatch_of(const struct planner *planner, const char *text)
 {
-    g_autofree char *text = text_for(known);
-    const struct known *bystander = known->must_stay ? known
-                                    : text           ? bystander_of(planner, text)
-                                                     : NULL;
-    g_autofree char *symbol = g_strescape(known->symbol, NULL);
-    if (text && !bystander)
-        g_string_append_printf(planner->plan, "%c%s\n", TRIM_BY_NAME, text);
-    else if (!known->must_stay && !is_fortran(known->trimmed))
-        g_string_append_printf(planner->plan, "%c%s\n", TRIM_BY_SYMBOL, symbol);
-    else
-        g_string_append_printf(planner->plan,
-                               "%c%s keeps its hooks, since GCC cannot tell it from %s; rename it, "
-                               "or --exclude its file\n",
-                               TRIM_REMARK, known->trimmed->name,
-                               known->must_stay ? "another of that name" : "a longer name");
+    enum bycatch worst = CATCHES_NONE;
+    for (guint i = 0; i < planner->all->len && worst != CATCHES_OTHERS; i++) {
+        const struct known *other = planner->all->pdata[i];
+        if ((!other->trimmed || other->must_stay) && strstr(other->name, text))
+            worst = is_idle_kin(other, text) ? CATCHES_KIN : CATCHES_OTHERS;
+    }
+    return worst;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+    const struct known *a = *(void *const *)left, *b = *(void *const *)right;
+    return (a->trimmed->calls < b->trimmed->calls) - (a->trimmed->calls > b->trimmed->calls);
+}
+
+__attribute__((format(printf, 3, 4))) static void add_step(GString *plan, enum trim_step step,
+                                                           const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(g_string_append_c(plan, (char)step), format, arguments);
+    va_end(arguments);
+    g_string_append_c(plan, '\n');
+}
+
+/** Plans what a name serves for, and leaves the rest in `hard`. */
+static void plan_names(const struct planner *planner, GPtrArray *hard)
+{
+    g_autoptr(GHashTable) catches = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < planner->all->len; i++) {
+        struct known *known = planner->all->pdata[i];
+        if (!known->trimmed)
+            continue;
+        g_free(known->text);
+        known->text = known->must_stay ? NULL : text_for(known);
+        const struct known *sibling =
+            known->text ? g_hash_table_lookup(catches, known->text) : NULL;
+        known->bycatch = sibling       ? sibling->bycatch
+                         : known->text ? bycatch_of(planner, known->text)
+                                       : CATCHES_OTHERS;
+        if (known->text && !sibling)
+            g_hash_table_insert(catches, known->text, known);
+
+        if (known->bycatch == CATCHES_NONE)
+            add_step(planner->plan, TRIM_BY_NAME, "%s", known->text);
+        else if (!known->must_stay && !is_fortran(known->trimmed))
+            g_ptr_array_add(hard, known);
+        else
+            add_step(planner->plan, TRIM_REMARK,
+                     "%s keeps its hooks, since GCC cannot tell it from %s; rename it, or "
+                     "--exclude its file",
+                     known->trimmed->name,
+                     known->must_stay ? "another of that name" : "a longer name");
+    }
+}
+
+static void plan_symbols(GString *plan, GPtrArray *hard)
+{
+    g_ptr_array_sort(hard, compare_calls);
+    unsigned symbols = 0, with_kin = 0, left = 0;
+    for (guint i = 0; i < hard->len; i++) {
+        const struct known *known = hard->pdata[i];
+        g_autofree char *symbol = g_strescape(known->symbol, NULL);
+        if (hard->len > MOST_SYMBOLS && known->bycatch == CATCHES_KIN) {
+            add_step(plan, TRIM_BY_NAME, "%s", known->text);
+            with_kin++;
+        } else if (symbols++ < MOST_SYMBOLS) {
+            add_step(plan, TRIM_BY_SYMBOL, "%s", symbol);
+        } else {
+            left++;
+        }
+    }
+    if (with_kin)
+        add_step(plan, TRIM_REMARK,
+                 "there are too many templates to name one by one, so idle overloads and "
+                 "instantiations of the same names go too");
+    if (left)
+        add_step(plan, TRIM_REMARK,
+                 "%u of the less called functions keep their hooks, since GCC "
+                 "cannot tell them from others",
+                 left);
+}
+
+static bool is_standard(const struct known *known)
+{
+    return g_str_has_prefix(known->name, "std::") || g_str_has_prefix(known->name, "__gnu_cxx::");
+}
+
+/** Does nothing, and gives false, if none of it is to be trimmed. */
+static bool forget_standard_library(GPtrArray *all)
+{
+    bool is_hot = false;
+    for (guint i = 0; i < all->len; i++)
+        is_hot |= is_standard(all->pdata[i]) && ((struct known *)all->pdata[i])->trimmed;
+    for (guint i = all->len; is_hot && i-- > 0;)
+        if (is_standard(all->pdata[i]))
+            g_ptr_array_remove_index_fast(all, i);
+    return is_hot;
 }
 
 static struct ct_error *make_plan(const struct ct_profile *profile,
@@ -195,22 +339,27 @@ static struct ct_error *make_plan(const struct ct_profile *profile,
     g_autoptr(GString) text = g_string_new(NULL);
     struct planner planner = { binaries, by_symbol, all, sightings, trimmed, text };
 
-    struct ct_error *error = distortion.calls ? learn_modules(&planner, profile, search) : NULL;
+    struct ct_error *error = learn_modules(&planner, profile, search);
     if (error)
         return error;
     find_uncalled_namesakes(&planner);
-    bool has_any = false;
-    for (guint i = 0; i < all->len; i++) {
-        const struct known *known = all->pdata[i];
-        if (known->trimmed)
-            plan_function(&planner, known);
-        has_any |= known->trimmed != NULL;
+    g_autoptr(GPtrArray) hard = g_ptr_array_new();
+    size_t inherited_bytes = text->len;
+    plan_names(&planner, hard);
+    if (hard->len > MOST_SYMBOLS && forget_standard_library(all)) {
+        g_ptr_array_set_size(hard, 0);
+        g_string_truncate(text, inherited_bytes);
+        add_step(text, TRIM_BY_FILE, "/include/c++/");
+        add_step(text, TRIM_REMARK,
+                 "there are too many templates to name one by one, so the whole C++ standard "
+                 "library is left out, as it is without --all");
+        plan_names(&planner, hard);
     }
-    if (distortion.calls && !has_any)
+    plan_symbols(text, hard);
+    if (!distortion.calls)
+        add_step(text, TRIM_REMARK, "no function is hot and tiny enough to leave out");
+    if (text->len == 0)
         return ct_fail(CT_FAULT_MISSING, "the program has been stripped of its symbols");
-    if (!has_any)
-        g_string_append_printf(text, "%cno function is hot and tiny enough to leave out\n",
-                               TRIM_REMARK);
     *plan = g_strdup(text->str);
     return NULL;
 }
@@ -219,15 +368,6 @@ static void append_identity(GString *key, const struct ct_format_header *header)
 {
     g_string_append_printf(key, " %" PRIu64 " %" PRIu64 " %" PRIu64, header->process_id,
                            header->start_unix_ns, header->last_ticks);
-}
-
-static char *recall(const char *key)
-{
-    g_autofree char *folder = NULL;
-    ct_error_destroy(flag_cache_folder("trim", key, &folder));
-    g_autofree char *path = folder ? g_build_filename(folder, "plan", NULL) : NULL;
-    char *plan = NULL;
-    return path && g_file_get_contents(path, &plan, NULL, NULL) ? plan : NULL;
 }
 
 char *flag_trim_recall(char *const *traces)
@@ -250,9 +390,6 @@ struct ct_error *flag_trim_plan(const struct ct_profile *profile,
     if ((*plan = recall(key->str)))
         return NULL;
 
-    g_autofree char *folder = NULL;
     struct ct_error *error = make_plan(profile, search, plan);
-    if (error || (error = flag_cache_folder("trim", key->str, &folder)))
-        return error;
-    return flag_cache_write(folder, "plan", *plan);
+    return error ? error : store(key->str, *plan);
 }

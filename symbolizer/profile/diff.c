@@ -173,15 +173,13 @@ static struct ct_series whole_of(const struct ct_diff *diff, const struct side *
                                  enum ct_side side)
 {
     const struct ct_profile *profile = diff->profiles[side];
-    uint64_t sampled_ns = 0;
+    struct ct_time sum = { 0 };
     for (guint i = 0; i < profile->functions->len; i++)
-        sampled_ns += ((const struct ct_function *)profile->functions->pdata[i])->self.sampled_ns;
+        ct_time_add(&sum, ((const struct ct_function *)profile->functions->pdata[i])->self);
     const char *const *focus = sides[side].request.focus;
     if (!focus || !*focus)
-        sampled_ns = MIN(sampled_ns, profile->profiler_ns);
-    return (struct ct_series){ { .ns = profile->total_ns, .sampled_ns = sampled_ns },
-                               sides[side].whole_squares,
-                               diff->run_counts[side] };
+        sum.sampled_ns = MIN(sum.sampled_ns, profile->profiler_ns);
+    return (struct ct_series){ sum, sides[side].whole_squares, diff->run_counts[side] };
 }
 
 struct ct_error *ct_diff_create(const struct ct_profile_request *old,

@@ -16,6 +16,7 @@ enum ct_side {
 /** A time before and after. */
 struct ct_change {
     uint64_t ns[CT_SIDES];
+    int64_t wait_change_ns;     // The part of the change that is off the CPU, if both sides know.
     uint64_t measured_noise_ns; // What sampling and the spread between runs can explain.
     uint64_t noise_ns;          // The same, but at least 5% unless each side has three runs.
 };

@@ -2,6 +2,8 @@
 
 enum {
     LEAST_CALLS = 1000,
+    LONG_WAIT_NS = 200000000,
+    MOST_IN_CALIBRATIONS = 3,
     TINY_IN_HOOKS = 200,          // A call is tiny if it lasts less than this many pairs of hooks.
     WORTH_A_WARNING_NS = 20000000 // Below this, too few samples stand behind the figures.
 };
@@ -23,7 +25,7 @@ static uint64_t busy_ns(const struct ct_profile *profile)
     return sum;
 }
 
-/** A short run may have too few samples to show the cost; the calibration bounds it. */
+/** Samples miss the cost in a short run and inflate it on a busy machine; calibration bounds it. */
 static double cost_of_a_call(const struct ct_profile *profile)
 {
     const struct ct_format_header *header =
@@ -31,7 +33,20 @@ static double cost_of_a_call(const struct ct_profile *profile)
     double calibrated_ns =
         header->counted_cost * 1e9 / (double)header->ticks_per_second / (1 << CT_FINE_BITS);
     double measured_ns = (double)profile->profiler_ns / (double)MAX(profile->recorded_calls, 1);
+    if (header->timing != CT_TIMING_EXACT && header->counted_cost)
+        measured_ns = MIN(measured_ns, calibrated_ns * MOST_IN_CALIBRATIONS);
     return MAX(calibrated_ns, measured_ns);
+}
+
+/** A busy machine can make any function wait a little. One that waits for long is a finding. */
+static bool is_tiny(const struct ct_function *function, double call_ns,
+                    const struct ct_profile *profile)
+{
+    struct ct_time total = function->total;
+    bool waits_for_long = total.wait_ns > MAX(profile->total_ns / 4, LONG_WAIT_NS);
+    uint64_t ns = ct_time_is_estimate(total) && !waits_for_long ? ct_time_cpu_ns(total) : total.ns;
+    return !function->is_region && function->calls >= LEAST_CALLS &&
+           (double)ns < (double)function->calls * call_ns * TINY_IN_HOOKS;
 }
 
 void ct_distortion_init(struct ct_distortion *distortion, const struct ct_profile *profile)
@@ -42,11 +57,9 @@ void ct_distortion_init(struct ct_distortion *distortion, const struct ct_profil
     double left_ns = 0;
     for (guint i = 0; i < profile->functions->len; i++) {
         struct ct_function *function = profile->functions->pdata[i];
-        double cost_ns = (double)function->calls * call_ns;
-        if (!function->is_region && function->calls >= LEAST_CALLS &&
-            (double)function->total.ns < cost_ns * TINY_IN_HOOKS) {
+        if (is_tiny(function, call_ns, profile)) {
             g_ptr_array_add(tiny, function);
-            left_ns += cost_ns;
+            left_ns += (double)function->calls * call_ns;
         }
     }
     g_ptr_array_sort(tiny, compare_calls);
@@ -64,10 +77,9 @@ void ct_distortion_init(struct ct_distortion *distortion, const struct ct_profil
         left_ns -= cost_ns;
         own_ns = MAX(own_ns - cost_ns / 2, measured_ns * LEAST_OWN_SHARE);
     }
-    distortion->hooks_ns =
-        MIN(ct_whole_ns((double)distortion->calls * call_ns), profile->profiler_ns);
-    distortion->is_large = distortion->hooks_ns >= WORTH_A_WARNING_NS &&
-                           (double)distortion->hooks_ns >= measured_ns / 2;
+    double hooks_ns = MIN((double)distortion->calls * call_ns, (double)profile->profiler_ns);
+    distortion->share = hooks_ns ? hooks_ns / (hooks_ns + measured_ns) : 0;
+    distortion->is_large = hooks_ns >= WORTH_A_WARNING_NS && distortion->share >= 1.0 / 3;
 }
 
 void ct_distortion_deinit(struct ct_distortion *distortion)

@@ -7,8 +7,8 @@
 struct ct_distortion {
     GPtrArray *functions; // struct ct_function, the most called first.
     uint64_t calls;
-    uint64_t hooks_ns; // What those calls cost, besides the optimisations that they block.
-    bool is_large;     // Enough to warn of.
+    double share;  // Their hooks', of the time on a CPU. They block optimisations besides.
+    bool is_large; // Enough to warn of.
 };
 
 /** As few functions as will bring the program back to about its own speed. Wants no filters. */

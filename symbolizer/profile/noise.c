@@ -26,6 +26,8 @@ struct ct_change ct_change_between(struct ct_series old, struct ct_series new)
     struct ct_change change = {
         .ns = { ct_mean_of(old.sum.ns, old.run_count), ct_mean_of(new.sum.ns, new.run_count) },
     };
+    change.wait_change_ns = (int64_t)(ct_mean_of(new.sum.wait_ns, new.run_count) -
+                                      ct_mean_of(old.sum.wait_ns, old.run_count));
     double measured_ns =
         fmax(DEVIATIONS * sqrt(variance_of(old) + variance_of(new)), LEAST_NOISE_NS);
     bool knows_spread =

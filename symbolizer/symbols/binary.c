@@ -335,11 +335,13 @@ const GArray *ct_binary_symbols(struct ct_binary *binary)
     return ct_symbol_table_all(binary->symbols);
 }
 
-bool ct_binary_is_by_clang(const struct ct_binary *binary)
+const char *ct_binary_text_after(const struct ct_binary *binary, const char *section,
+                                 const char *mark)
 {
-    static const char mark[] = "clang version";
-    struct ct_bytes comment = ct_section_bytes(ct_elf_section(binary->elf, ".comment"));
-    return comment.size && memmem(comment.data, comment.size, mark, sizeof mark - 1);
+    struct ct_bytes strings = ct_section_bytes(ct_elf_section(binary->elf, section));
+    const unsigned char *found =
+        strings.size ? memmem(strings.data, strings.size, mark, strlen(mark)) : NULL;
+    return found ? ct_bytes_string(strings, (size_t)(found - strings.data) + strlen(mark)) : NULL;
 }
 
 unsigned ct_binary_address_bytes(const struct ct_binary *binary)

@@ -71,8 +71,9 @@ struct ct_code ct_binary_code(struct ct_binary *binary, uint64_t address);
 /** Every function's struct ct_symbol; borrowed. */
 const GArray *ct_binary_symbols(struct ct_binary *binary);
 
-/** Whether Clang compiled any of it. */
-bool ct_binary_is_by_clang(const struct ct_binary *binary);
+/** In a section of strings, what follows the first `mark`; or NULL. Lives as long as the binary. */
+const char *ct_binary_text_after(const struct ct_binary *binary, const char *section,
+                                 const char *mark);
 
 /** 4 or 8. */
 unsigned ct_binary_address_bytes(const struct ct_binary *binary);

@@ -88,6 +88,20 @@ def test_a_sampled_time_needs_a_larger_change_than_a_timed_one():
     assert (found["sampled"], found["timed"]) == ((round(3 * 18**.5 * MS), True), (400000, False))
 
 
+def test_a_change_in_waiting_is_shown_and_can_be_left_out():
+    for name, time in ("a", 100 * MS), ("b", 150 * MS):
+        writer = Writer(wall=time)
+        tree = writer.tree()
+        tree.cpu = 100 * MS
+        work = tree.call(0, "work", time)
+        tree.sample(work, work, program=time, cpu=100 * MS)
+        writer.write(f"{name}.calltick")
+    pair = "a.calltick", "b.calltick"
+    text = calltick("diff", *pair, "--fail-above=5%", status=1).stdout
+    assert "50.0 ms more waiting" in text and "+50.0 ms  +50.0 ms  same" in text
+    assert diff(*pair, "--fail-above=5%", "--clock=cpu")["change_ns"] == 0
+
+
 def test_folders_give_means_and_their_spread_gives_the_noise():
     for i, jumpy in enumerate((70, 100, 130)):
         write(f"old/{i}.calltick", {"steady": 100, "jumpy": jumpy})

@@ -131,6 +131,60 @@ def test_the_printed_command_works_after_the_program_is_deleted():
     assert Trace(*Path().glob("p.*.calltick")).calls == {"main": 1, "update_state": 2}
 
 
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_a_second_trim_keeps_the_first(linker):
+    Path("p.c").write_text("""
+        static int first(int i) { return i; }
+        static int second(int i) { return i; }
+        int main(int argc, char **argv) {
+            for (int i = 0; i < 100000; i++) argc > 1 ? second(i) : first(i);
+        }""")
+    command = ["gcc", "-g", f"-fuse-ld={linker}", "p.c"]
+    one, _ = profile("one", *command, flag())
+    two, _ = profile("two", *command, flag("--trim", one), arguments=["x"])
+    assert two.calls == {"main": 1, "second": 100000}
+    three, _ = profile("three", *command, flag("--trim", two))
+    assert three.calls == {"main": 1}
+
+
+def test_many_instantiations_go_by_name_and_still_spare_longer_names():
+    Path("p.cpp").write_text("""
+        template <int N> struct Box { static int get() { return N; }
+                                      static int sum() { return N; } };
+        template <int N> struct Bag { static int sum_up() { return N; } };
+        template <int N> int all() { return Box<N>::get() + all<N - 1>(); }
+        template <> int all<0>() { return Box<0>::sum(); }
+        int main(int argc, char **argv) {
+            for (int i = 0; i < 5000; i++) all<110>() + all<0>() + all<0>();
+            return argc > 2 ? Box<-1>::get() : Bag<0>::sum_up();
+        }""")
+    before, _ = profile("before", "g++", "-g", "p.cpp", flag())
+    done = calltick("flag", "--trim", before)
+    assert "too many templates" in done.stderr
+    after, _ = profile("after", "g++", "-g", "p.cpp", done.stdout.strip())
+    assert {name for name in after.calls if "all<" not in name} == {"main", "Bag<0>::sum_up()"}
+
+
+def test_too_many_standard_templates_go_with_their_headers():
+    Path("p.cpp").write_text("""
+        #include <array>
+        #include <utility>
+        template <std::size_t... N> std::size_t sizes(std::index_sequence<N...>) {
+            return (std::array<char, N + 1>().size() + ...);
+        }
+        struct Mine { int size() { return std::array<int, 1>().size() - 1; } };
+        int main() {
+            for (int i = 0; i < 3000; i++) sizes(std::make_index_sequence<150>());
+            return Mine().size();
+        }""")
+    command = ["g++", "-g", "-std=c++17", "p.cpp"]
+    before, _ = profile("before", *command, flag("--all"))
+    done = calltick("flag", "--all", "--trim", before)
+    assert "standard library is left out" in done.stderr
+    after, _ = profile("after", *command, done.stdout.strip())
+    assert {name for name in after.calls if " sizes<" not in name} == {"main", "Mine::size()"}
+
+
 def test_trimming_needs_the_build_once_and_gcc():
     Path("p.c").write_text(C_PROGRAM)
     before, _ = profile("before", "gcc", "-g", "p.c", flag())

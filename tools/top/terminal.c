@@ -115,8 +115,10 @@ int terminal_put(int line, int column, enum look look, const char *text)
         wchar_t character = (wchar_t)g_utf8_get_char(text);
         if (wcwidth(character) < 0) // Not in this locale.
             character = L'?';
-        if (column + wcwidth(character) > COLS)
+        if (column + wcwidth(character) > COLS) {
+            mvaddch(line, COLS - 1, '>');
             return COLS;
+        }
         addnwstr(&character, 1);
         column += wcwidth(character);
     }

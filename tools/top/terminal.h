@@ -42,7 +42,7 @@ int terminal_width(void);
 int terminal_height(void);
 
 void terminal_clear(void);
-/** Cuts `text` at the right edge. Returns the column after it. */
+/** Cuts `text` at the right edge, with a mark. Returns the column after it. */
 int terminal_put(int line, int column, enum look look, const char *text);
 /** Changes the look of `width` cells. */
 void terminal_mark(int line, int column, int width, enum look look);

@@ -4,11 +4,9 @@
 #include "top/window.h"
 #include "view/function_columns.h"
 
-#define USUAL_COLUMNS "self%,self,total%,total,calls,total-avg,function,location"
-
-// Reading a huge trace must not take a core from the program.
 enum {
-    REST_PER_WORK = 4
+    WIDE_SCREEN = 100,
+    REST_PER_WORK = 4, // Reading a huge trace must not take a core from the program.
 };
 static const double SHORTEST_DELAY = 0.05, LONGEST_DELAY = 3600; // Seconds.
 
@@ -28,7 +26,9 @@ static struct ct_error *choose_from_options(struct reading *reading, struct choi
     if (reading->format != TABLE_TEXT || reading->limit)
         return ct_fail(CT_FAULT_USAGE, "top takes no --format or --limit; its key s saves a table");
     struct column_set set = function_columns;
-    set.usual[TABLE_TEXT] = USUAL_COLUMNS;
+    set.usual[TABLE_TEXT] = reading->screen.width < WIDE_SCREEN
+                                ? "self%,self,total%,total,calls,function,location"
+                                : "self%,self,total%,total,calls,total-avg,function,location";
     SCOPED(table) *table = NULL;
     struct ct_error *error = reading_table(reading, &set, "self", &table, &choices->order);
     if (!error)

@@ -10,7 +10,7 @@
 
 #define LEAD "Warning: "
 
-static char *cause_of(const struct ct_profile *profile, const struct ct_distortion *distortion)
+static char *cause_of(const struct ct_distortion *distortion)
 {
     struct ct_name name = ct_function_name(distortion->functions->pdata[0]);
     g_autofree char *shortened = ct_name_shorten(&name);
@@ -19,11 +19,11 @@ static char *cause_of(const struct ct_profile *profile, const struct ct_distorti
         others ? g_strdup_printf(" and %s other tiny function%s", units_count(others).text,
                                  others > 1 ? "s" : "")
                : g_strdup("");
-    double share = units_ratio(distortion->hooks_ns, profile->total_ns + profile->profiler_ns);
     return g_strdup_printf(
         "hooks in %s calls of %s%s took %s of the run. They also block optimisation, so the times "
         "below are too high.",
-        units_count(distortion->calls).text, shortened, company, units_share(share).text);
+        units_count(distortion->calls).text, shortened, company,
+        units_share(distortion->share).text);
 }
 
 static bool is_filtered(const struct reading *reading)
@@ -37,12 +37,12 @@ char *distortion_describe(const struct reading *reading)
         return NULL;
     __attribute__((cleanup(ct_distortion_deinit))) struct ct_distortion distortion;
     ct_distortion_init(&distortion, reading->profile);
-    return distortion.is_large ? cause_of(reading->profile, &distortion) : NULL;
+    return distortion.is_large ? cause_of(&distortion) : NULL;
 }
 
 static void print_cause(const struct reading *reading, const struct ct_distortion *distortion)
 {
-    g_autofree char *sentence = cause_of(reading->profile, distortion);
+    g_autofree char *sentence = cause_of(distortion);
     g_auto(GStrv) words = g_strsplit(sentence, " ", -1);
     g_autoptr(GPtrArray) pieces = g_ptr_array_new();
     for (char **word = words; *word; word++)
