@@ -112,11 +112,10 @@ static struct ct_error *print_flag(const struct flag *flag)
 /** By way of the cache, because `$(calltick flag)` would split a path with spaces. */
 static struct ct_error *print_include_option(void)
 {
-    g_autofree char *header = NULL;
-    struct ct_error *error = install_path("include/calltick.h", &header);
+    g_autofree char *headers = NULL; // Not PREFIX/include, which may be /usr/include.
+    struct ct_error *error = install_path("share/calltick/runtime/include", &headers);
     if (error)
         return error;
-    g_autofree char *headers = g_path_get_dirname(header);
     g_autofree char *folder = NULL;
     if ((error = flag_cache_folder("headers", headers, &folder)) ||
         (error = flag_cache_link(folder, "include", headers)))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PROGRAMS, ROOT, Program, run
+from harness import BUILD, PROGRAMS, ROOT, TOOLCHAINS, Program, run
 
 pytestmark = pytest.mark.target_side
+natively_and_across = pytest.mark.parametrize("toolchain", ["gcc", "windows"])
 
 CALLS = {"main": 1, "work()": 2, "leaf(int)": 4}  # None in the standard library, or in the pause.
 
@@ -25,29 +26,38 @@ def moved(once):
     """An installed prefix that is no longer where it was put."""
     def install(folder):
         run("cmake", "--install", BUILD, "--prefix", folder / "first")
+        # As in /usr, the prefix holds other headers, which no build may pick up through calltick.
+        (folder / "first/include/array").write_text("#error This is for another target\n")
         (folder / "first").rename(folder / "a café")
     return once("moved", install) / "a café"
 
 
 def profile_with(prefix):
+    assert (prefix / "bin/calltick").exists()
     shutil.copy(PROGRAMS / "fib.c", ".")
     done = run("sh", "-ec", "gcc -O2 -g $(calltick flag) fib.c -o fib; ./fib 10 >/dev/null;"
                "calltick report --format csv --columns name,calls --sort calls",
                env={"PATH": f"{prefix}/bin:{os.environ['PATH']}"})
     assert done.stdout.split()[1:] == ["fib,177", "main,1"]
-    assert shutil.which("calltick", path=prefix / "bin")
 
 
-def check_consumer(*options, toolchain="gcc"):
-    folder = Path("a build" if toolchain == "gcc" else "build").absolute()
+def check_consumer(toolchain, *options):
+    folder = Path("a build").absolute()
+    if toolchain == "windows":
+        folder = folder.with_name("build")  # With no space, the flag's files are kept in it.
+        compilers = TOOLCHAINS[toolchain].compilers
+        options += ("-DCMAKE_SYSTEM_NAME=Windows", f"-DCMAKE_C_COMPILER={compilers['.c']}",
+                    f"-DCMAKE_CXX_COMPILER={compilers['.cpp']}")
     run("cmake", "-S", PROGRAMS / "consumer", "-B", folder, "-G", "Ninja", *options,
         env={"XDG_CACHE_HOME": Path("cache").absolute(), "TMPDIR": Path.cwd()})
     shutil.rmtree("cache", ignore_errors=True)
     run("cmake", "--build", folder)
-    assert Program(folder / "profiled", toolchain).run().trace.calls == CALLS
-    assert Program(folder / "by_library", toolchain).run().trace.calls == {
-        "work()": 3, "leaf(int)": 6}
-    assert Program(folder / "bare", toolchain).run().traces == []
+    profiled, by_library, bare = (
+        Program(folder / TOOLCHAINS[toolchain].name_for(name), toolchain).run()
+        for name in ("profiled", "by_library", "bare"))
+    assert profiled.trace.calls == CALLS
+    assert by_library.trace.calls == {"work()": 3, "leaf(int)": 6}
+    assert bare.traces == []
 
 
 def test_an_installation_can_be_moved(moved):
@@ -55,6 +65,11 @@ def test_an_installation_can_be_moved(moved):
     for path in moved.rglob("*"):
         if path.suffix in (".cmake", ".pc", ".1", ".in"):
             assert str(BUILD) not in path.read_text() and str(ROOT) not in path.read_text()
+
+
+def test_the_headers_come_without_the_rest_of_the_prefix(moved):
+    headers = run(moved / "bin/calltick", "flag", "--headers-only").stdout.strip()
+    run("g++", "-fsyntax-only", headers, *(PROGRAMS / "consumer").glob("*.cpp"))
 
 
 def test_the_debian_package_installs(packages):
@@ -79,20 +94,19 @@ def test_the_tarball_works_wherever_it_is_unpacked(packages):
     profile_with(Path.cwd())
 
 
-@pytest.mark.parametrize("toolchain, compiler", [("gcc", "g++"),
-                                                 ("aarch64", "aarch64-linux-gnu-g++")])
-def test_find_package_gives_the_flag_as_a_target(moved, toolchain, compiler):
-    check_consumer(f"-DCMAKE_PREFIX_PATH={moved}", f"-DCMAKE_CXX_COMPILER={compiler}",
-                   toolchain=toolchain)
+@natively_and_across
+def test_find_package_gives_the_flag_as_a_target(moved, toolchain):
+    check_consumer(toolchain, f"-DCMAKE_PREFIX_PATH={moved}")
 
 
-def test_fetch_content_needs_none_of_the_commands_libraries():
+@natively_and_across
+def test_fetch_content_needs_none_of_the_commands_libraries(toolchain):
     for name in ("runtime", "symbolizer", "toolchain", "tools"):
         shutil.copytree(ROOT / name, Path("origin", name))
     shutil.copy(ROOT / "CMakeLists.txt", "origin")
     for command in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m all"):
         run("git", "-C", "origin", *command.split(), env={"GIT_CONFIG_GLOBAL": "/dev/null"})
-    check_consumer(f"-DURL=file://{Path('origin').absolute()}",
+    check_consumer(toolchain, f"-DURL=file://{Path('origin').absolute()}",
                    "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON")
 
 

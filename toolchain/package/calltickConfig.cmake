@@ -48,7 +48,9 @@ function(_calltick_add_targets prefix)
     add_executable(calltick::calltick IMPORTED)
     set_target_properties(calltick::calltick PROPERTIES IMPORTED_LOCATION "${command}")
     add_library(calltick::headers INTERFACE IMPORTED)
-    target_include_directories(calltick::headers INTERFACE "${prefix}/include")
+    # Not PREFIX/include, which may hold the host's C library too.
+    target_include_directories(calltick::headers INTERFACE
+        "${prefix}/share/calltick/runtime/include")
 
     # Unlike a link option, a library item reaches the program from a static library under every
     # policy. It has to start with a dash.

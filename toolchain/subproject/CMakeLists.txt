@@ -1,8 +1,8 @@
 # calltick::profile and calltick::headers for a project that takes calltick in with FetchContent or
 # add_subdirectory. There is no `calltick flag` to ask, so the runtime is a target of that project.
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    message(FATAL_ERROR "As a subproject calltick supports only Linux targets. "
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MINGW)
+    message(FATAL_ERROR "As a subproject calltick supports only Linux and MinGW-w64. "
         "For ${CMAKE_SYSTEM_NAME}, install it and use find_package(calltick).")
 endif()
 
@@ -43,7 +43,7 @@ add_library(calltick_headers INTERFACE)
 target_include_directories(calltick_headers SYSTEM INTERFACE "${runtime}/include")
 add_library(calltick::headers ALIAS calltick_headers)
 
-add_library(calltick_runtime STATIC "${runtime}/port/linux/runtime.c")
+add_library(calltick_runtime STATIC "${runtime_port}/runtime.c")
 target_include_directories(calltick_runtime BEFORE PRIVATE "${runtime}")
 target_compile_definitions(calltick_runtime PRIVATE CT_WRAP_CALLS)
 target_compile_options(calltick_runtime PRIVATE ${runtime_options} -w) # Under anyone's warnings.
