@@ -213,7 +213,7 @@ static void print_title(const struct annotation *annotation, const struct block 
     }
     screen_print(annotation->screen, block->function ? STYLE_PLAIN : STYLE_BOLD, "%s",
                  block->file->file);
-    fprintf(annotation->screen->out, "  %s of %s\n", units_time(self_ns).text,
+    fprintf(annotation->screen->out, "  self %s of %s\n", units_time(self_ns).text,
             units_time(annotation->lines->total_ns).text);
 }
 

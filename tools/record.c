@@ -220,5 +220,9 @@ struct ct_error *record_run(int argc, const char **argv, int *status)
     if (paths->len == 0 && output.folder)
         explain_absence(command[0], &hooks);
     finish_traces(paths, child, outcome);
+    if (wants_lines && paths->len > 1)
+        command_warn(
+            "%u processes left traces; name the one that you want, or their folder for the sum",
+            paths->len);
     return NULL;
 }

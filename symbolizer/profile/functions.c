@@ -251,6 +251,8 @@ struct ct_function *ct_functions_in_library(struct ct_functions *functions,
                                             const struct ct_module *module, const char *name)
 {
     const char *file = module ? module->name + (module->name[0] == '[') : "unknown";
+    if (strcmp(file, "libcalltick-preload.so") == 0) // It only passes calls on.
+        file = "libc";
     const char *end = strstr(file, ".so");
     int length = (int)(end ? (size_t)(end - file) : strcspn(file, "]"));
     g_autofree char *printable = name ? ct_text_printable(name) : NULL;

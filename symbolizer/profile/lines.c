@@ -4,6 +4,8 @@
 #include "profile/builder.h"
 #include "profile/spot_names.h"
 
+#include <string.h>
+
 struct line {
     struct ct_line shown; // First, so that the lists serve callers too.
     uint32_t last_spot;   // The last one that has been charged to it.
@@ -71,6 +73,8 @@ static struct ct_line_file *file_of(struct gathering *gathering, const struct ct
     file = g_new0(struct ct_line_file, 1);
     file->source = ct_profile_map_source(gathering->profile, recorded);
     file->file = ct_text_printable(file->source);
+    file->is_system = g_str_has_prefix(recorded, "/usr/include/") || strstr(recorded, "/lib/gcc") ||
+                      strstr(recorded, "/include/c++/");
     file->lines = g_ptr_array_new();
     file->built_unix_ns = built_unix_ns(gathering->profile, module);
     g_ptr_array_add(gathering->lines->files, file);
@@ -177,29 +181,50 @@ static void charge_library(struct line *line, const struct ct_spot *spot)
     }
 }
 
-static void charge_spot(struct gathering *gathering, uint32_t number)
+/** Lists the places that a spot's time passes through, the innermost first. */
+static void trace_back(const struct gathering *gathering, uint32_t number, GPtrArray *route)
+{
+    g_ptr_array_set_size(route, 0);
+    for (uint32_t at = number; at; at = ct_profile_spot(gathering->profile, at)->caller)
+        for (guint i = gathering->first_places[at]; i < gathering->first_places[at + 1]; i++)
+            g_ptr_array_add(route, &g_array_index(gathering->places, struct place, i));
+}
+
+/** A wait in std::mutex::lock belongs to the user's line, not to the header's. */
+static const struct place *users_place(const GPtrArray *route)
+{
+    for (guint i = 0; i < route->len; i++) {
+        const struct place *place = route->pdata[i];
+        if (!place->line->shown.file->is_system)
+            return place;
+    }
+    return route->pdata[0];
+}
+
+static void charge_spot(struct gathering *gathering, uint32_t number, GPtrArray *route)
 {
     const struct ct_spot *spot = ct_profile_spot(gathering->profile, number);
-    bool is_placed = false;
-    for (uint32_t at = number; at; at = ct_profile_spot(gathering->profile, at)->caller) {
-        for (guint i = gathering->first_places[at]; i < gathering->first_places[at + 1]; i++) {
-            const struct place *place = &g_array_index(gathering->places, struct place, i);
-            struct line *line = place->line;
-            if (!is_placed) {
-                ct_time_add(&line->shown.self, spot->time);
-                ct_time_add(&place->function->self, spot->time);
-                ((struct ct_line_file *)line->shown.file)->self_ns += spot->time.ns;
-                if (at != number)
-                    charge_library(line, spot);
-            } else if (line->last_spot != number) {
-                ct_time_add(&line->shown.callees, spot->time);
-            }
-            line->last_spot = number;
-            is_placed = true;
-        }
-    }
+    trace_back(gathering, number, route);
     gathering->lines->total_ns += spot->time.ns;
-    gathering->lines->unplaced_ns += is_placed ? 0 : spot->time.ns;
+    if (route->len == 0) {
+        gathering->lines->unplaced_ns += spot->time.ns;
+        return;
+    }
+    bool has_own_line = gathering->first_places[number] < gathering->first_places[number + 1];
+    const struct place *place = has_own_line ? route->pdata[0] : users_place(route);
+    ct_time_add(&place->line->shown.self, spot->time);
+    ct_time_add(&place->function->self, spot->time);
+    ((struct ct_line_file *)place->line->shown.file)->self_ns += spot->time.ns;
+    if (!has_own_line)
+        charge_library(place->line, spot);
+
+    place->line->last_spot = number;
+    for (guint i = 0; i < route->len; i++) {
+        struct line *line = ((const struct place *)route->pdata[i])->line;
+        if (line->last_spot != number)
+            ct_time_add(&line->shown.callees, spot->time);
+        line->last_spot = number;
+    }
 }
 
 #define DEFINE_ORDER(name, type, direction, field)         \
@@ -250,9 +275,10 @@ struct ct_lines *ct_lines_create(const struct ct_profile *profile)
             g_hash_table_insert(defined, function_key(function->file, function->name), function);
     }
     place_spots(&gathering);
+    g_autoptr(GPtrArray) route = g_ptr_array_new();
     for (guint i = 1; i < profile->spots->len; i++)
         if (ct_profile_spot(profile, i)->time.ns)
-            charge_spot(&gathering, i);
+            charge_spot(&gathering, i, route);
     put_in_order(lines);
     return lines;
 }

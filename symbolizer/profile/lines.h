@@ -14,7 +14,7 @@ struct ct_line {
     // Of those in `functions` of ct_lines, the ones with code on this line; the busiest is first.
     GPtrArray *functions;
     struct ct_time self;    // In its own instructions, and in `library`. These add up to the whole.
-    struct ct_time library; // In code without lines that it calls, such as libm's.
+    struct ct_time library; // In code without lines that it calls, even by way of system headers.
     struct ct_time callees; // In other lines, by way of this one. Recursion counts once.
     const struct ct_function *busiest_library; // The profile's "[libm] pow", or NULL.
 };
@@ -23,6 +23,7 @@ struct ct_line_file {
     const char *file;   // Printable, after --source-map.
     const char *source; // The same, raw.
     GPtrArray *lines;   // struct ct_line: those that have time, by rising number.
+    bool is_system;     // A header of the compiler's or the system's.
     uint64_t self_ns;
     uint64_t built_unix_ns; // Its code is no newer than this.
 };

@@ -22,6 +22,11 @@ static int rank_function(const struct ct_function *function, const char *argumen
 {
     struct ct_name name = ct_function_name(function);
     int best = rank_name(&name, argument);
+    const char *library_end = function->is_sampled ? strstr(function->name, "] ") : NULL;
+    if (!best && library_end) { // "pow" means "[libm] pow", unless the program has its own.
+        name.whole = library_end + 2;
+        best = MIN(rank_name(&name, argument), RANK_PATTERN + CT_NAME_PARTIAL);
+    }
     for (char **other = function->other_names; other && *other; other++) {
         name.whole = *other;
         int rank = rank_name(&name, argument);

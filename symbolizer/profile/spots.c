@@ -17,23 +17,11 @@ void ct_builder_list_spots(struct ct_builder *builder, const struct ct_trace *tr
     }
 }
 
-/** A thread's first moments, and its time while the ticker is held up, are in no sample. */
-static double cpu_scale(const struct ct_trace *trace, const struct ct_trace_tree *tree)
-{
-    double sampled_ns = 0;
-    for (guint i = 0; i < tree->spots->len; i++)
-        sampled_ns += (double)ct_trace_tree_spot(trace, tree, i)->record.cpu_ns;
-    if (tree->host || sampled_ns == 0 || tree->state.cpu_ns <= tree->guest_cpu_ns)
-        return 1;
-    return (double)(tree->state.cpu_ns - tree->guest_cpu_ns) / sampled_ns;
-}
-
 void ct_builder_time_spots(struct ct_builder *builder, const struct ct_tree_times *times,
                            struct ct_function *const *functions, const uint32_t *places)
 {
     const struct ct_trace *trace = times->trace;
     const struct ct_trace_tree *tree = times->tree;
-    double scale = cpu_scale(trace, tree);
     for (guint i = 0; i < tree->spots->len; i++) {
         const struct ct_trace_spot *traced = ct_trace_tree_spot(trace, tree, i);
         bool has_path = ct_trace_nodes(tree)[traced->part].kind != CT_NODE_PATHLESS;
@@ -45,7 +33,8 @@ void ct_builder_time_spots(struct ct_builder *builder, const struct ct_tree_time
                            builder->spot_base + g_array_index(tree->spots, uint32_t, i));
         spot->time.wait_ns =
             builder->profile->is_cpu_only ? 0 : ct_whole_ns((double)traced->record.wait_ns);
-        spot->time.ns = ct_whole_ns((double)traced->record.cpu_ns * scale) + spot->time.wait_ns;
+        spot->time.ns =
+            ct_whole_ns((double)traced->record.cpu_ns * trace->spot_scale) + spot->time.wait_ns;
         const struct ct_function *function = functions[traced->part];
         if (!traced->is_own && traced->part != traced->record.node &&
             !ct_selection_has(&builder->profile->store->hide, function))

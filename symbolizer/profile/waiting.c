@@ -94,13 +94,29 @@ static void value_estate(struct estate *estate, struct ct_time self, struct seen
     estate->queued = (double)self.wait_ns - estate->sleep;
 }
 
-static struct ct_time inheritance(const struct estate *estate, const struct ct_format_spot *spot)
+/** CPU time that no sample met stays where it is: it was not spent asleep. */
+static struct ct_time inheritance(const struct ct_trace *trace, const struct estate *estate,
+                                  const struct ct_format_spot *spot)
 {
     double of_sleep = spot->wait_ns ? (double)spot->wait_ns / estate->sleep_samples : 0;
-    double of_cpu = estate->cpu_samples ? (double)spot->cpu_ns / estate->cpu_samples : of_sleep;
-    double wait = estate->sleep * of_sleep + estate->queued * of_cpu;
-    uint64_t ns = ct_whole_ns(wait + estate->cpu * of_cpu);
+    double of_cpu = spot->cpu_ns ? (double)spot->cpu_ns / estate->cpu_samples : 0;
+    double wait =
+        estate->sleep * of_sleep + estate->queued * (estate->cpu_samples ? of_cpu : of_sleep);
+    // Without hooks it would stay in no function, so the samples stand for other threads too.
+    double cpu =
+        trace->has_no_hooks ? (double)spot->cpu_ns * trace->spot_scale : estate->cpu * of_cpu;
+    uint64_t ns = ct_whole_ns(wait + cpu);
     return (struct ct_time){ ns, ns, ct_whole_ns(wait) };
+}
+
+static struct ct_time take_from(struct ct_time *whole, struct ct_time part)
+{
+    part.ns = MIN(part.ns, whole->ns);
+    part.wait_ns = MIN(MIN(part.wait_ns, whole->wait_ns), part.ns);
+    whole->ns -= part.ns;
+    whole->wait_ns = MIN(whole->wait_ns - part.wait_ns, whole->ns);
+    whole->sampled_ns += part.ns;
+    return part;
 }
 
 void ct_waiting_pass_on(struct ct_tree_times *times)
@@ -122,14 +138,12 @@ void ct_waiting_pass_on(struct ct_tree_times *times)
         const struct ct_trace_spot *spot = ct_trace_tree_spot(times->trace, tree, i);
         if (spot->part == spot->record.node)
             continue;
-        struct ct_time *from = &times->nodes[spot->record.node].self;
-        struct ct_time part = inheritance(&estates[spot->record.node], &spot->record);
-        part.ns = MIN(part.ns, from->ns);
-        part.wait_ns = MIN(MIN(part.wait_ns, from->wait_ns), part.ns);
-        from->ns -= part.ns;
-        from->wait_ns = MIN(from->wait_ns - part.wait_ns, from->ns);
-        from->sampled_ns += part.ns;
+        uint32_t node = spot->record.node;
+        struct ct_time part = inheritance(times->trace, &estates[node], &spot->record);
+        if (node)
+            part = take_from(&times->nodes[node].self, part);
+        else
+            times->total_ns += (double)part.ns;
         ct_time_add(&times->nodes[spot->part].self, part);
-        times->total_ns += spot->record.node ? 0 : (double)part.ns;
     }
 }

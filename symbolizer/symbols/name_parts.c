@@ -162,7 +162,7 @@ static bool read_components(struct ct_name_parts *parts, const char *at)
     }
 }
 
-/** The length of the "non-virtual thunk to " or the like that `name` starts with. */
+/** The length of the "non-virtual thunk to " or "[libc] " that `name` starts with. */
 static size_t role_length(const char *name)
 {
     static const char *const roles[] = { "non-virtual thunk to ",      "virtual thunk to ",
@@ -171,7 +171,8 @@ static size_t role_length(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
         if (g_str_has_prefix(name, roles[i]))
             return strlen(roles[i]);
-    return 0;
+    const char *library_end = name[0] == '[' ? strstr(name, "] ") : NULL;
+    return library_end ? (size_t)(library_end - name) + 2 : 0;
 }
 
 /** The call operator of a lambda stands for the lambda, which is named for its place. */

@@ -68,6 +68,19 @@ static void add_spot(struct ct_trace *trace, const struct ct_index *tree_index, 
     g_array_append_val(trace->spots, spot);
 }
 
+/** Over all threads at once, because a brief one has a whole sample or none. */
+static double find_scale(const struct ct_trace *trace)
+{
+    double sampled_ns = 0, cpu_ns = 0;
+    for (guint i = 0; i < trace->trees->len; i++) {
+        const struct ct_trace_tree *tree = trace->trees->pdata[i];
+        cpu_ns += (double)tree->state.cpu_ns;
+        for (guint at = 0; at < tree->spots->len; at++)
+            sampled_ns += (double)ct_trace_tree_spot(trace, tree, at)->record.cpu_ns;
+    }
+    return sampled_ns > 0 && cpu_ns > 0 ? cpu_ns / sampled_ns : 1;
+}
+
 struct ct_error *ct_trace_read_spots(struct ct_trace *trace, const struct ct_index *tree_index)
 {
     g_array_set_size(trace->spots, 1);
@@ -93,5 +106,6 @@ struct ct_error *ct_trace_read_spots(struct ct_trace *trace, const struct ct_ind
              left--)
             add_spot(trace, tree_index, is_own, &record);
     }
+    trace->spot_scale = find_scale(trace);
     return NULL;
 }

@@ -63,6 +63,7 @@ struct ct_trace {
     GPtrArray *modules; // struct ct_trace_module
     GPtrArray *trees;   // struct ct_trace_tree
     GArray *spots;      // struct ct_trace_spot, by number.
+    double spot_scale;  // Makes the spots' CPU time add up to the threads'.
     bool has_no_hooks;  // It was sampled, and only that.
     uint64_t end_ticks; // The last moment at which the program is known to have been alive.
     struct ct_trace_regions regions;

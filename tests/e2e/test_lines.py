@@ -61,7 +61,7 @@ def test_libraries_take_their_time_from_the_function_that_called_them():
 
 @pytest.mark.parametrize("options, expected", [
     (["--clock", "cpu"], {3: 100, 11: 200, 13: 300}),
-    (["--focus", "[unknown] pow"], {13: 300}),
+    (["--focus", "[unknown] pow"], {13: 300}), (["--focus", "read"], {14: 400}),
     (["--hide", "work"], {3: 100, 31: 900})])
 def test_filters_apply_to_lines(options, expected):
     rows = rows_of(Trace(sampled().write()), *options)
@@ -174,6 +174,13 @@ def test_a_program_without_the_flag_has_functions_and_lines(hot, calltick):
     assert "--asm" in calltick("annotate", "--asm", trace, status=1).stderr
 
 
+@pytest.mark.target_side
+def test_a_static_librarys_time_goes_to_the_calling_line(hot):
+    rows = rows_of(hot("-O1 -static").run(env=SAMPLED).trace)
+    assert [ms(rows[marked("lines/hot.c", mark)], "library_ns") for mark in ("pow", "snprintf")
+            ] == pytest.approx([100, 100], abs=40)
+
+
 def test_a_static_program_without_the_flag_is_refused(hot):
     assert "linked statically" in recorded(hot("-static", profiled=False), status=1).stderr
 
@@ -228,10 +235,12 @@ def test_fortran(build, calltick):
     assert "line: pow  -> [libm] pow" in calltick("annotate", "powers.f90", trace).stdout
 
 
-def test_the_instances_of_a_template_share_their_lines(build, calltick):
+def test_templates_share_their_lines_and_system_headers_pass_library_time_on(build, calltick):
     trace = build("lines/templates.cpp", flags="-O1").run(env=SAMPLED).trace
     assert hottest(trace) == marked("lines/templates.cpp", "relax")
     assert calltick("annotate", "Grid::relax", trace).stdout.count("line: relax") == 1
+    assert "line: stream  -> [libstdc++] std::ostream::_M_insert\n" in calltick(
+        "annotate", "main", trace).stdout
 
 
 def test_powerpc(hot, calltick):
@@ -284,6 +293,14 @@ def test_a_forked_child_is_sampled(undisturbed, profiled):
     traces = recorded(undisturbed(profiled=profiled), "fork").traces
     child = max(traces, key=lambda trace: trace.json("info")["threads"][0]["cpu_ns"])
     assert hottest(child) == marked("lines/undisturbed.c", "compute")
+
+
+@pytest.mark.target_side
+@pytest.mark.parametrize("profiled", [True, False])
+def test_brief_threads_compute_where_they_compute_and_not_where_they_sleep(undisturbed, profiled):
+    trace = Trace(recorded(undisturbed(profiled=profiled), "brief-threads").trace, "--clock", "cpu")
+    assert hottest(trace) == marked("lines/undisturbed.c", "briefly")
+    assert trace.report["functions"][0]["name"] == "work_briefly"
 
 
 @pytest.mark.target_side

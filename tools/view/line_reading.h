@@ -6,6 +6,6 @@
 #include "view/reading.h"
 
 /** Loads the reading and its lines. If there are none, the error says how to get some. */
-struct ct_error *line_reading_load(struct reading *reading, struct ct_lines **lines);
+struct ct_error *line_reading_load(struct reading *reading, struct ct_lines **out);
 
 #endif

@@ -34,6 +34,7 @@ CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth)
     task->tree->flags |= cpu_ns ? CT_TREE_HAS_CPU : 0;
     ct_cpu_fence();
     task->port.watch = watch;
+    sampler_add_thread(watch);
 }
 
 CT_LOCAL void cpu_time_settle(const struct ct_task *task)

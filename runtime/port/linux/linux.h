@@ -82,12 +82,13 @@ struct ending_key {
 
 /** What interrupts one thread for CALLTICK_LINES. */
 struct sampling {
-    int thread_id; // 0: nothing does.
-    int timer;     // Or -1.
-    int perf;      // In the ticker's table, or -1.
+    int timer_thread; // Whose timer was last asked for, or 0. Both change under the lock.
+    int timer;        // Or -1.
+    int perf_thread;  // The same, but only the ticker changes these.
+    int perf;         // In its own table, or -1.
     uint32_t perf_granted;
     uint32_t perf_signals;
-    uint64_t timer_ns; // Up to here it is in samples.
+    uint64_t user_ns, system_ns; // The thread's, at its timer's last signal.
 };
 
 /** One copy's instructions. */
@@ -283,6 +284,8 @@ CT_LOCAL void sampler_add_copy(void);
 CT_LOCAL void sampler_remove_copy(void);
 /** Puts the samples taken so far in the trace. False if there were none. */
 CT_LOCAL bool sampler_collect(void);
+/** Under the lock. A thread does this itself, since a brief one may end before the next look. */
+CT_LOCAL void sampler_add_thread(struct thread_watch *watch);
 /** For the ticker, as it starts. */
 CT_LOCAL void sampler_start(void);
 /** For the ticker, at each look. Returns as sampler_collect does. */

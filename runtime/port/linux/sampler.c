@@ -16,7 +16,9 @@
 enum {
     SAMPLE_SIGNAL = 33,
     PERF_PERIOD_NS = 701 * 1000, // Not in step with anything that comes each millisecond.
-    TIMER_PERIOD_NS = 1000 * 1000,
+    EVERY_TICK_NS = 1000,
+    BRIEF_THREAD_NS = 4 * 1000 * 1000,
+    HANDLER_GRACE_NS = 1000 * 1000,
     // A perf event stops after so many signals, so they cannot pile up behind a raw signal mask.
     PERF_CREDIT = 512,
     MOST_PERF_DESCRIPTORS = 512,
@@ -57,28 +59,32 @@ __attribute__((visibility("hidden"))) void calltick_return_from_signal(void);
 #define REGISTERS_IN(machine) 0, 0, 0, 0
 #endif
 
-/** The CPU time that the thread's timer stands for. */
-static uint64_t timer_clock_ns(const struct thread_watch *watch)
+/** Moves `*last_ns` on to `now_ns`, and says how far that was. */
+static uint64_t advance(uint64_t *last_ns, uint64_t now_ns)
 {
-    if (watch->sampling.perf < 0)
-        return kernel_clock_ns(cpu_clock_of(watch->id, CPU_CLOCK_EXACT));
+    uint64_t step_ns = now_ns > *last_ns ? now_ns - *last_ns : 0;
+    *last_ns += step_ns;
+    return step_ns;
+}
+
+/** The CPU time that the timer stands for. These clocks move by whole ticks, as the timer does. */
+static uint64_t weigh_timer_signal(struct thread_watch *watch)
+{
+    struct sampling *sampling = &watch->sampling;
     uint64_t all_ns = kernel_clock_ns(cpu_clock_of(watch->id, CPU_CLOCK_TICKED));
     uint64_t user_ns = kernel_clock_ns(cpu_clock_of(watch->id, CPU_CLOCK_USER));
-    return all_ns > user_ns ? all_ns - user_ns : 0;
+    uint64_t in_system = advance(&sampling->system_ns, all_ns > user_ns ? all_ns - user_ns : 0);
+    uint64_t in_user = advance(&sampling->user_ns, user_ns);
+    bool has_perf = sampling->perf_thread == watch->id && sampling->perf >= 0;
+    return in_system + (has_perf ? 0 : in_user);
 }
 
 static uint64_t weigh_signal(struct thread_watch *watch, bool is_from_timer)
 {
-    struct sampling *sampling = &watch->sampling;
-    if (!CT_PEEK(sampling->thread_id))
-        return 0;
-    if (!is_from_timer) {
-        sampling->perf_signals++;
-        return PERF_PERIOD_NS;
-    }
-    uint64_t before_ns = sampling->timer_ns, now_ns = timer_clock_ns(watch);
-    sampling->timer_ns = now_ns > before_ns ? now_ns : before_ns;
-    return sampling->timer_ns - before_ns;
+    if (is_from_timer)
+        return weigh_timer_signal(watch);
+    watch->sampling.perf_signals++;
+    return PERF_PERIOD_NS;
 }
 
 static void take_sample(bool is_from_timer, const ucontext_t *context)
@@ -149,7 +155,7 @@ static void give_signal_back(void)
         swap_action(&(struct kernel_action){ .handler = (void *)SIG_IGN }, NULL);
     swap_action(&shared->library_action, NULL);
     do
-        KERNEL(SYS_nanosleep, &((struct kernel_time){ 0, TIMER_PERIOD_NS }));
+        KERNEL(SYS_nanosleep, &((struct kernel_time){ 0, HANDLER_GRACE_NS }));
     while (CT_PEEK(shared->sampler->running_handlers));
 }
 
@@ -180,60 +186,91 @@ static int open_perf_event(int thread_id)
     return (int)event;
 }
 
-static void start_sampling(struct thread_watch *watch, int thread_id)
+/** Under the lock. Moves the timer to another thread, or to none. */
+static void set_timer(struct thread_watch *watch, int thread_id)
 {
     struct sampling *sampling = &watch->sampling;
-    *sampling = (struct sampling){ .timer = -1, .perf = -1 };
+    if (sampling->timer_thread && sampling->timer >= 0)
+        KERNEL(SYS_timer_delete, sampling->timer);
+    sampling->timer_thread = thread_id;
+    sampling->timer = -1;
     struct {
         void *value;
         int signal, manner, thread_id, rest[12];
     } event = { NULL, SAMPLE_SIGNAL, SIGEV_THREAD_ID, thread_id, { 0 } };
-    if (KERNEL(SYS_timer_create, cpu_clock_of(thread_id, CPU_CLOCK_EXACT), &event,
-               &sampling->timer)) {
-        sampling->thread_id = thread_id;
+    if (!thread_id || KERNEL(SYS_timer_create, cpu_clock_of(thread_id, CPU_CLOCK_EXACT), &event,
+                             &sampling->timer))
         return;
-    }
-    sampling->perf = open_perf_event(thread_id);
-    sampling->timer_ns = timer_clock_ns(watch);
-    ct_cpu_fence();
-    CT_POKE(sampling->thread_id, thread_id);
-    const struct kernel_time periods[2] = { { 0, TIMER_PERIOD_NS }, { 0, TIMER_PERIOD_NS } };
+    sampling->user_ns = sampling->system_ns = 0;
+    weigh_timer_signal(watch);
+    const struct kernel_time periods[2] = { { 0, EVERY_TICK_NS }, { 0, EVERY_TICK_NS } };
     KERNEL(SYS_timer_settime, sampling->timer, 0, periods, NULL);
-    ct_process->header->lines |= sampling->perf < 0 ? CT_SAMPLER_TIMER : CT_SAMPLER_PERF;
+    __sync_fetch_and_or(&ct_process->header->lines, CT_SAMPLER_TIMER);
 }
 
-static void stop_sampling(struct sampling *sampling)
+static void set_perf_event(struct sampling *sampling, int thread_id)
 {
-    if (sampling->thread_id && sampling->timer >= 0)
-        KERNEL(SYS_timer_delete, sampling->timer);
-    if (sampling->thread_id && sampling->perf >= 0)
+    if (sampling->perf_thread && sampling->perf >= 0)
         KERNEL(SYS_close, sampling->perf);
-    sampling->thread_id = 0;
+    sampling->perf = thread_id ? open_perf_event(thread_id) : -1;
+    sampling->perf_granted = sampling->perf_signals = 0;
+    sampling->perf_thread = thread_id;
+    if (sampling->perf >= 0)
+        __sync_fetch_and_or(&ct_process->header->lines, CT_SAMPLER_PERF);
 }
 
 static void renew_credit(struct sampling *sampling)
 {
     uint32_t spent = CT_PEEK(sampling->perf_signals) + PERF_CREDIT - sampling->perf_granted;
-    if (sampling->thread_id && sampling->perf >= 0 && spent >= PERF_CREDIT / 4 &&
+    if (sampling->perf_thread && sampling->perf >= 0 && spent >= PERF_CREDIT / 4 &&
         KERNEL(SYS_ioctl, sampling->perf, PERF_EVENT_IOC_REFRESH, spent) == 0)
         sampling->perf_granted += spent;
+}
+
+/** The id of the watched thread if it is to be sampled, or 0. */
+static int sampled_thread(const struct thread_watch *watch)
+{
+    return shared->sampler->is_running && !(CT_PEEK(watch->cpu.tree->flags) & CT_TREE_ENDED)
+               ? watch->id
+               : 0;
+}
+
+static void follow_thread(struct thread_watch *watch)
+{
+    struct sampling *sampling = &watch->sampling;
+    if (sampling->timer_thread != sampled_thread(watch)) {
+        ct_port_lock();
+        set_timer(watch, sampled_thread(watch));
+        ct_port_unlock();
+    }
+    // An event always misses its last, broken period, which would be much of a brief thread.
+    int thread_id = sampling->timer >= 0 ? sampling->timer_thread : 0;
+    if (thread_id != shared->process_id && watch->cpu.seen_ns < BRIEF_THREAD_NS)
+        thread_id = 0;
+    if (sampling->perf_thread != thread_id)
+        set_perf_event(sampling, thread_id);
+    renew_credit(sampling);
 }
 
 /** Samples the threads that are alive, or none. */
 static void follow_threads(bool is_wanted)
 {
+    if (shared->sampler->is_running != is_wanted) {
+        ct_port_lock();
+        shared->sampler->is_running = is_wanted;
+        ct_port_unlock();
+    }
     for (const struct ct_task *task = CT_PEEK(ct_process->tasks); task; task = task->next) {
         struct thread_watch *watch = CT_PEEK(task->port.watch);
-        if (!watch || watch->cpu.tree != task->tree)
-            continue;
-        int thread_id = is_wanted && !(CT_PEEK(task->tree->flags) & CT_TREE_ENDED) ? watch->id : 0;
-        if (watch->sampling.thread_id != thread_id) {
-            stop_sampling(&watch->sampling);
-            if (thread_id)
-                start_sampling(watch, thread_id);
-        }
-        renew_credit(&watch->sampling);
+        if (watch && watch->cpu.tree == task->tree)
+            follow_thread(watch);
     }
+}
+
+CT_LOCAL void sampler_add_thread(struct thread_watch *watch)
+{
+    if (shared->sampler && shared->sampler->is_running)
+        set_timer(watch, watch->id);
 }
 
 CT_LOCAL bool sampler_collect(void)
@@ -261,7 +298,7 @@ CT_LOCAL void sampler_start(void)
     char line[16];
     if (shared->sampler && shared->ticker.may_open_files && !shared->under_qemu &&
         read_thread_file((int)KERNEL(SYS_gettid), "syscall", line, sizeof line))
-        ct_process->header->lines |= CT_SAMPLER_SLEEP;
+        __sync_fetch_and_or(&ct_process->header->lines, CT_SAMPLER_SLEEP);
     sampler_tend(false);
 }
 

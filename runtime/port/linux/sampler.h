@@ -74,6 +74,7 @@ struct sampler {
     int running_handlers;
 
     // The rest is under the lock, or the ticker's.
+    bool is_running; // The handler is in place, and the ticker collects.
     unsigned file_count;
     unsigned futile_searches; // Of /proc/self/maps, since the last chore.
     struct code_file files[MOST_CODE_FILES];

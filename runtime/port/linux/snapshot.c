@@ -102,6 +102,13 @@ static bool has_just_been_called(const struct registers *at, uintptr_t function)
            at->pc - ct_cpu_callee(at->link) < STUB_BYTES;
 }
 
+/** In a static program the libraries lie beside the function, and only the stack tells. */
+static bool is_in_callee(const struct registers *at, const struct snapshot *snapshot)
+{
+    return CT_CPU_MACHINE == EM_X86_64 ? at->sp < snapshot->function_sp
+                                       : !is_beside(at->pc, snapshot->function);
+}
+
 static bool is_runtime_code(uintptr_t address)
 {
     for (const struct runtime_code *code = CT_PEEK(shared->runtime_code); code; code = code->next)
@@ -129,7 +136,7 @@ CT_LOCAL void snapshot_take(struct snapshot *snapshot, const struct ct_task *tas
         snapshot->function = ct_frame_function(stack->top);
         snapshot->function_sp = stack->top->sp;
         struct registers *at = &snapshot->registers;
-        if (!is_beside(at->pc, snapshot->function) && !is_beside(at->link, snapshot->function))
+        if (is_in_callee(at, snapshot) && !is_beside(at->link, snapshot->function))
             at->link = pending_call(stack->top, at->frame_pointer);
         else if (has_just_been_called(at, snapshot->function))
             call_chain_add(&snapshot->calls, at->link);
@@ -197,14 +204,13 @@ CT_LOCAL void snapshot_unwind(struct snapshot *snapshot)
     uintptr_t returns[MOST_CALLS];
     unsigned count = 0;
     struct registers at = snapshot->registers;
-    bool has_reached = is_beside(at.pc, snapshot->function);
     while (at.sp < snapshot->function_sp && count < MOST_CALLS &&
            step_out(snapshot, at.pc - (count != 0), &at)) {
-        has_reached |= is_beside(at.pc, snapshot->function);
         if (!count || returns[count - 1] != at.pc)
             returns[count++] = at.pc;
     }
 
+    bool has_reached = !is_in_callee(&at, snapshot);
     // Where the call cannot be found, the function's first line stands for it.
     if (!has_reached && snapshot->function)
         call_chain_add(&snapshot->calls,

@@ -1,6 +1,9 @@
 #include "spin.h"
 
-namespace shapes {
+#include <sstream>
+
+namespace shapes
+{
 template <typename Number> struct Grid {
     void relax()
     {
@@ -15,4 +18,8 @@ int main()
         shapes::Grid<int>().relax();
         shapes::Grid<float>().relax();
     }
+    std::ostringstream text;
+    for (double end = cpu_ms() + 50; cpu_ms() < end;)
+        for (int i = 0; i < 1000; i++)
+            text << 0.1 * i; // line: stream
 }

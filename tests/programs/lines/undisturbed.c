@@ -81,6 +81,22 @@ PROFILED void unload_plugin(const char *path)
     compute(50);
 }
 
+PROFILED void *work_briefly(void *unused)
+{
+    SPIN(200000); // line: briefly
+    usleep(2000);
+    return unused;
+}
+
+PROFILED void start_brief_threads(void)
+{
+    for (int i = 0; i < 500; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, work_briefly, NULL) == 0);
+        pthread_join(thread, NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
@@ -94,6 +110,8 @@ int main(int argc, char **argv)
         change_ids_among_threads();
     } else if (strcmp(argv[1], "plugin") == 0) {
         unload_plugin(argv[2]);
+    } else if (strcmp(argv[1], "brief-threads") == 0) {
+        start_brief_threads();
     } else if (strcmp(argv[1], "fork") == 0) {
         if (fork() == 0)
             compute(100);
