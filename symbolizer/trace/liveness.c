@@ -1,5 +1,7 @@
 #include "trace/liveness.h"
 
+#include "trace/trace.h"
+
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,11 +27,39 @@ static bool maps_file(const char *task, const char *real_path, ino_t inode)
     return false;
 }
 
+static uint64_t ticks_by_our_clock(const struct ct_format_header *header)
+{
+    double seconds = (double)g_get_real_time() / 1e6 - (double)header->start_unix_ns / 1e9;
+    return header->start_ticks +
+           (uint64_t)CLAMP(seconds * (double)header->ticks_per_second, 0, 0x1p62);
+}
+
+/** A Windows process is not in /proc. Its ticker stamps the header at least every 30 ms. */
+static bool is_still_stamped(const struct ct_format_header *header, const char *path)
+{
+    enum {
+        MOST_CLOCK_SKEW_SECONDS = 60,
+        LOOKS = 25,
+        LOOK_MICROSECONDS = 10 * 1000,
+    };
+    uint64_t stale = header->last_ticks + MOST_CLOCK_SKEW_SECONDS * header->ticks_per_second;
+    if (header->timing != CT_TIMING_AUTO || ticks_by_our_clock(header) > stale)
+        return false;
+    struct ct_format_header later = *header;
+    for (int i = 0; i < LOOKS && later.last_ticks == header->last_ticks; i++) {
+        g_usleep(LOOK_MICROSECONDS);
+        ct_error_destroy(ct_trace_peek(path, &later));
+    }
+    return later.last_ticks != header->last_ticks;
+}
+
 bool ct_liveness_is_running(const struct ct_format_header *header, const char *path,
                             const struct stat *status)
 {
     if (header->ending != CT_ENDING_NONE)
         return false;
+    if (header->system == CT_SYSTEM_WINDOWS)
+        return is_still_stamped(header, path);
     g_autofree char *tasks_path = g_strdup_printf("/proc/%" PRIu64 "/task", header->process_id);
     g_autoptr(GDir) tasks = g_dir_open(tasks_path, 0, NULL);
     g_autofree char *real_path = realpath(path, NULL);
@@ -46,7 +76,5 @@ bool ct_liveness_is_running(const struct ct_format_header *header, const char *p
 
 uint64_t ct_liveness_ticks_now(const struct ct_format_header *header)
 {
-    double seconds = (double)g_get_real_time() / 1e6 - (double)header->start_unix_ns / 1e9;
-    return header->start_ticks +
-           (uint64_t)CLAMP(seconds * (double)header->ticks_per_second, 0, 0x1p62);
+    return header->system == CT_SYSTEM_WINDOWS ? header->last_ticks : ticks_by_our_clock(header);
 }

@@ -4,6 +4,8 @@ import os
 import random
 import re
 import shutil
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -156,7 +158,24 @@ def test_a_dll_exports_nothing_of_the_runtime(plugins):
 def test_no_ending_loses_a_call(system, calltick, mode, status):
     trace = system().run(mode, status=status).trace
     assert_calls(trace, {("main", mode): 1, (mode, "work"): 1, ("work", "leaf"): HOT})
-    assert ("exit 6" in calltick("info", trace).stdout) == (mode == "exited")
+    assert ("exit 6" if mode == "exited" else "abruptly") in calltick("info", trace).stdout
+
+
+def test_a_running_program_can_be_read(system, calltick, tmp_path):
+    with subprocess.Popen([*system().command, "waits_for_input"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as program:
+        assert program.stdout.readline() == b"waiting\r\n"
+        (path,) = tmp_path.glob("*.calltick")
+        assert Trace(path).calls["leaf"] == HOT
+        deadline = time.monotonic() + 30  # A loaded machine can hold the ticker up.
+        while "running" not in calltick("report", path.name).stdout:
+            assert time.monotonic() < deadline
+
+
+def test_the_timeline_survives_termination(system, calltick):
+    trace = system().run("terminated", status=5, env={"CALLTICK_TIMELINE": "all"}).trace
+    lines = calltick("replay", "--limit", 0, trace).stdout.splitlines()
+    assert sum(line.endswith(" leaf") for line in lines) == HOT
 
 
 @runtime
@@ -268,6 +287,12 @@ def test_a_damaged_binary_never_crashes_the_reader(fib, calltick):
 
 
 # Building
+
+@runtime
+def test_a_static_program_may_be_optimised_as_a_whole(build):
+    program = build("fib.c", toolchain="windows", flags="-O2 -flto -static -Wl,--gc-sections")
+    assert program.run(10).trace.calls == FIB_CALLS
+
 
 @runtime
 def test_the_toolchain_file_builds_a_library_that_needs_no_flag(build):

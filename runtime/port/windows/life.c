@@ -182,6 +182,10 @@ static void NTAPI on_end(void *module, DWORD event, void *unused)
 __attribute__((section(".CRT$XLB"), used)) static const PIMAGE_TLS_CALLBACK first_call = on_start;
 __attribute__((section(".CRT$XLY"), used)) static const PIMAGE_TLS_CALLBACK last_call = on_end;
 
+// Naming it makes the linker take in the table that leads the loader to them.
+extern const IMAGE_TLS_DIRECTORY tls_directory __asm__("_tls_used");
+__attribute__((used)) static const void *const tls_directory_wanted = &tls_directory;
+
 // Priorities up to 100 are for the implementation: this runs after all the module's own.
 #pragma GCC diagnostic push
 #ifndef __clang__

@@ -73,8 +73,5 @@ CT_LOCAL bool ct_port_in_signal_stack(uintptr_t sp)
 
 CT_LOCAL uintptr_t ct_port_caller_sp(uintptr_t sp, uintptr_t call_site)
 {
-    enum {
-        HOME_BYTES = 32 // A caller's room for its callees' arguments, which it never clears.
-    };
-    return ct_cpu_caller_sp(sp + HOME_BYTES, call_site);
+    return ct_cpu_caller_sp(sp, call_site);
 }

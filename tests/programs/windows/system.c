@@ -182,6 +182,14 @@ COUNTED void exited(void)
     ExitProcess(6);
 }
 
+COUNTED void waits_for_input(void)
+{
+    work(HOT_CALLS);
+    puts("waiting");
+    fflush(stdout);
+    getchar();
+}
+
 // Time ------------------------------------------------------------------------------------------
 
 UNCOUNTED ULONGLONG cpu_ms(void)
@@ -258,6 +266,7 @@ int main(int argc, char **argv)
     MODE(terminated)
     MODE(crashed)
     MODE(exited)
+    MODE(waits_for_input)
     MODE(idle)
     MODE(keeps_last_error)
     MODE(late_slot)
