@@ -56,7 +56,8 @@ char *ct_source_path_join(const char *folder, const char *name)
 {
     char *path = join(folder, name);
     // A compiler on Windows mixes both kinds of slash, as in "C:\\src/a.c".
-    bool has_drive = g_ascii_isalpha(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
+    bool has_drive =
+        g_ascii_isalpha(path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
     return has_drive ? g_strdelimit(path, "\\", '/') : path;
 }
 

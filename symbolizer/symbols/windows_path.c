@@ -7,8 +7,8 @@ static void add_drive_places(GPtrArray *places, char letter, const char *rest)
     g_autofree char *usual_prefix = g_build_filename(g_get_home_dir(), ".wine", NULL);
     const char *prefix = g_getenv("WINEPREFIX");
     g_ptr_array_add(places, g_build_filename("/mnt", drive, rest, NULL));
-    g_ptr_array_add(places, g_build_filename(prefix ? prefix : usual_prefix, "dosdevices", device,
-                                             rest, NULL));
+    g_ptr_array_add(
+        places, g_build_filename(prefix ? prefix : usual_prefix, "dosdevices", device, rest, NULL));
     if (drive[0] == 'z') // Wine's name for the root, in every prefix.
         g_ptr_array_add(places, g_strdup(rest));
 }

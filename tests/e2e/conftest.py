@@ -21,6 +21,7 @@ pytest.register_assert_rewrite("harness", "scenarios")
 
 import harness  # noqa: E402
 import wine  # noqa: E402
+from browser import Browser  # noqa: E402
 
 
 def pytest_configure(config):
@@ -28,7 +29,6 @@ def pytest_configure(config):
         services = contextlib.ExitStack()
         services.enter_context(wine.serving())
         config.add_cleanup(services.close)
-from browser import Browser  # noqa: E402
 
 
 @pytest.fixture(scope="session")

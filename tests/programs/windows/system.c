@@ -39,7 +39,7 @@ COUNTED void work(int calls)
 
 COUNTED DWORD WINAPI worker(void *name)
 {
-    HRESULT (*describe)
+    HRESULT(*describe)
     (HANDLE, const WCHAR *) = function_in(GetModuleHandleA("kernel32.dll"), "SetThreadDescription");
     CHECK(SUCCEEDED(describe(GetCurrentThread(), name)));
     work(CALLS * lstrlenW(name));
