@@ -20,7 +20,7 @@ static struct ct_error *plan_for(char *operand, const struct ct_module_search *s
     SCOPED(ct_profile) *profile = NULL;
     if ((error = ct_profile_create(&request, &profile)))
         return error;
-    struct ct_error *cause = flag_trim_plan(profile, search, plan);
+    struct ct_error *cause = flag_trim_plan(profile, plan);
     if (cause)
         error = ct_fail(ct_error_fault(cause),
                         "%s needs the build that wrote it (%s); give that with --exe FILE, or "

@@ -146,8 +146,7 @@ static void learn_module(struct planner *planner, const struct ct_profile *profi
     inherit(planner->plan, binary);
 }
 
-static struct ct_error *learn_modules(struct planner *planner, const struct ct_profile *profile,
-                                      const struct ct_module_search *search)
+static struct ct_error *learn_modules(struct planner *planner, const struct ct_profile *profile)
 {
     g_autofree bool *has_calls = g_new0(bool, profile->modules->len);
     for (guint i = 0; i < profile->functions->len; i++) {
@@ -155,13 +154,11 @@ static struct ct_error *learn_modules(struct planner *planner, const struct ct_p
         if (function->module && function->calls && !function->is_region)
             has_calls[function->module->position] = true;
     }
-    const struct ct_run *run = profile->runs->pdata[0];
-    SCOPED(ct_modules) *finder = ct_modules_create(search);
     for (guint i = 0; i < profile->modules->len; i++) {
         const struct ct_module *module = profile->modules->pdata[i];
         struct ct_binary *binary = NULL;
         struct ct_error *error =
-            has_calls[i] ? ct_modules_open(finder, module, run->path, &binary) : NULL;
+            has_calls[i] ? ct_profile_open_binary(profile, module, &binary) : NULL;
         if (error)
             return error;
         if (binary) {
@@ -323,8 +320,7 @@ static bool forget_standard_library(GPtrArray *all)
     return is_hot;
 }
 
-static struct ct_error *make_plan(const struct ct_profile *profile,
-                                  const struct ct_module_search *search, char **plan)
+static struct ct_error *make_plan(const struct ct_profile *profile, char **plan)
 {
     __attribute__((cleanup(ct_distortion_deinit))) struct ct_distortion distortion;
     ct_distortion_init(&distortion, profile);
@@ -339,7 +335,7 @@ static struct ct_error *make_plan(const struct ct_profile *profile,
     g_autoptr(GString) text = g_string_new(NULL);
     struct planner planner = { binaries, by_symbol, all, sightings, trimmed, text };
 
-    struct ct_error *error = learn_modules(&planner, profile, search);
+    struct ct_error *error = learn_modules(&planner, profile);
     if (error)
         return error;
     find_uncalled_namesakes(&planner);
@@ -349,7 +345,7 @@ static struct ct_error *make_plan(const struct ct_profile *profile,
     if (hard->len > MOST_SYMBOLS && forget_standard_library(all)) {
         g_ptr_array_set_size(hard, 0);
         g_string_truncate(text, inherited_bytes);
-        add_step(text, TRIM_BY_FILE, "/include/c++/");
+        add_step(text, TRIM_BY_FILE, "/include/c++/,/bits/c++config.h");
         add_step(text, TRIM_REMARK,
                  "there are too many templates to name one by one, so the whole C++ standard "
                  "library is left out, as it is without --all");
@@ -381,8 +377,7 @@ char *flag_trim_recall(char *const *traces)
     return recall(key->str);
 }
 
-struct ct_error *flag_trim_plan(const struct ct_profile *profile,
-                                const struct ct_module_search *search, char **plan)
+struct ct_error *flag_trim_plan(const struct ct_profile *profile, char **plan)
 {
     g_autoptr(GString) key = g_string_new(CALLTICK_VERSION);
     for (guint i = 0; i < profile->runs->len; i++)
@@ -390,6 +385,6 @@ struct ct_error *flag_trim_plan(const struct ct_profile *profile,
     if ((*plan = recall(key->str)))
         return NULL;
 
-    struct ct_error *error = make_plan(profile, search, plan);
+    struct ct_error *error = make_plan(profile, plan);
     return error ? error : store(key->str, *plan);
 }

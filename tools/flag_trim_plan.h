@@ -8,7 +8,7 @@
 enum trim_step {
     TRIM_BY_NAME = 'N',   // A text that only the names of trimmed functions hold.
     TRIM_BY_SYMBOL = 'S', // A whole symbol, escaped for a C string.
-    TRIM_BY_FILE = 'F',   // A text in the paths of files to leave out.
+    TRIM_BY_FILE = 'F',   // Texts in the paths of files to leave out.
     TRIM_REMARK = 'R',    // For the user.
     TRIM_IS_CLANG = 'C',  // Clang built the program.
 };
@@ -17,8 +17,7 @@ enum trim_step {
  * A plan needs the binaries, which the build that uses it deletes or replaces. So this looks in the
  * cache first, and stores there what it makes. The caller frees the text with g_free.
  */
-struct ct_error *flag_trim_plan(const struct ct_profile *profile,
-                                const struct ct_module_search *search, char **plan);
+struct ct_error *flag_trim_plan(const struct ct_profile *profile, char **plan);
 
 /** Stores a plan, and gives a symbol for the builds that follow it. Plans for those include it. */
 struct ct_error *flag_trim_mark(const char *plan, char **symbol);

@@ -75,10 +75,9 @@ void distortion_warn(const struct reading *reading)
 
     // Planned now, because `make clean` may come before the command that this prints.
     const struct ct_run *run = reading->profile->runs->pdata[0];
-    struct ct_module_search search = { .exe = reading->exe, .sysroot = reading->sysroot };
     g_autofree char *plan = NULL;
     if (!run->is_running && !reading->skips_names)
-        ct_error_destroy(flag_trim_plan(reading->profile, &search, &plan));
+        ct_error_destroy(flag_trim_plan(reading->profile, &plan));
 
     print_cause(reading, &distortion);
     g_autofree char *command = trim_command(reading);
