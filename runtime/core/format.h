@@ -199,6 +199,7 @@ struct ct_format_tree {
     uint64_t lived_ticks;  // Of all the threads that have ended.
     char name[64];         // Ended by NUL.
     uint64_t cpu_ns;       // Of its threads, with the trees that have this one as their `host`.
+    uint64_t queued_ns;    // They were ready to run but had no CPU for at least this long.
 };
 
 enum ct_node_kind {
@@ -331,7 +332,7 @@ struct ct_format_spot {
 _Static_assert(sizeof(struct ct_format_header) == 128, "header layout");
 _Static_assert(sizeof(struct ct_format_chunk) == CT_CHUNK_ALIGNMENT, "chunk layout");
 _Static_assert(sizeof(struct ct_format_module) == 64, "module layout");
-_Static_assert(sizeof(struct ct_format_tree) == 160, "tree layout");
+_Static_assert(sizeof(struct ct_format_tree) == 168, "tree layout");
 _Static_assert(sizeof(struct ct_format_node) == 128, "node layout");
 _Static_assert(sizeof(struct ct_format_region) == 32, "region layout");
 _Static_assert(sizeof(struct ct_format_entry) == 32, "entry layout");

@@ -136,7 +136,8 @@ struct ct_thread {
     uint64_t count;   // Threads that ran one after another may share a record.
     uint32_t flags;   // enum ct_tree_flag
     uint64_t wall_ns;
-    uint64_t cpu_ns; // Of `wall_ns`, the profiler's included. Only if `has_cpu`.
+    uint64_t cpu_ns;    // Of `wall_ns`, the profiler's included. Only if `has_cpu`.
+    uint64_t queued_ns; // Of the rest, at least this much was waiting for a CPU.
     bool has_cpu;
     uint64_t total_ns; // Its part of the profile's.
     uint64_t calls;

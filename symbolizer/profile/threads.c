@@ -95,6 +95,7 @@ struct ct_thread *ct_thread_create(const struct ct_run *run, const struct ct_tra
     };
     thread->has_cpu = ct_waiting_knows_thread(trace, tree);
     thread->cpu_ns = MIN(state->cpu_ns, thread->wall_ns);
+    thread->queued_ns = MIN(state->queued_ns, thread->wall_ns - thread->cpu_ns);
     set_stack(thread, tree, functions);
     return thread;
 }

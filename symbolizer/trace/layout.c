@@ -43,6 +43,7 @@ static const struct ct_layout_field tree_fields[] = {
     FIELD(tree, bridge),      FIELD(tree, node_count),  FIELD(tree, flags),
     FIELD(tree, host),        FIELD(tree, thread_id),   FIELD(tree, thread_count),
     FIELD(tree, start_ticks), FIELD(tree, lived_ticks), FIELD(tree, cpu_ns),
+    FIELD(tree, queued_ns),
 };
 LAYOUT(tree);
 

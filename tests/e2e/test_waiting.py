@@ -50,6 +50,13 @@ def test_the_cpu_clock_ranks_by_cpu_time(calltick):
     assert "500 ns  500 ns  work" in text.split("function\n")[1].splitlines()[0]
 
 
+def test_the_header_says_when_cores_were_short(calltick):
+    writer = mixed()
+    assert "free core" not in calltick("report", writer.write()).stdout
+    writer.trees[0].queued = 900
+    assert "(over 900 ns for a free core)" in calltick("report", writer.write()).stdout
+
+
 def test_a_port_that_cannot_know_has_no_such_columns(calltick):
     path = mixed(cpu=None).write()
     text = calltick("report", path).stdout

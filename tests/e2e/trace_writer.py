@@ -23,7 +23,7 @@ class Tree:
         self.number = len(writer.trees) + 1
         self.name, self.thread_id, self.host = name, thread_id, host
         self.current = self.owner = self.stamp = self.overhead = 0
-        self.ended, self.cpu = True, None
+        self.ended, self.cpu, self.queued = True, None, 0
         self.nodes, self.entries = [], []
         self.call(0, None, calls=0, kind=0)
 
@@ -56,9 +56,9 @@ class Tree:
     def chunks(self):
         flags = (self.number == 1) | self.ended << 1 | (self.cpu is not None) << 3
         state = self.writer.pack(
-            "2I3Qq4I4Q64sQ", self.current, self.owner, self.stamp, 0, self.overhead * FINE, 0,
+            "2I3Qq4I4Q64s2Q", self.current, self.owner, self.stamp, 0, self.overhead * FINE, 0,
             0, len(self.nodes), flags, self.host, self.thread_id, 1, START,
-            self.writer.wall if self.ended else 0, self.name.encode(), self.cpu or 0)
+            self.writer.wall if self.ended else 0, self.name.encode(), self.cpu or 0, self.queued)
         return b"".join(
             self.writer.chunk(kind, b"".join(records), size, len(records), self.number)
             for kind, records, size in ((TREE, [state], len(state)), (CACHE, self.entries, 32),

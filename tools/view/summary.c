@@ -65,17 +65,21 @@ static void describe_traces(const GPtrArray *runs, GPtrArray *pieces)
 
 static void describe_cpu(const GPtrArray *threads, GPtrArray *pieces)
 {
-    uint64_t wall_ns = 0, cpu_ns = 0;
+    uint64_t wall_ns = 0, cpu_ns = 0, queued_ns = 0;
     for (guint i = 0; i < threads->len; i++) {
         const struct ct_thread *thread = threads->pdata[i];
         if (!thread->has_cpu)
             return;
         wall_ns += thread->wall_ns;
         cpu_ns += thread->cpu_ns;
+        queued_ns += thread->queued_ns;
     }
     if (wall_ns)
         ADD(pieces, "CPU %s   waiting %s", units_time(cpu_ns).text,
             units_time(wall_ns - cpu_ns).text);
+    // Then even code that never sleeps shows waiting.
+    if (queued_ns > MAX(cpu_ns, wall_ns / 10) / 10)
+        ADD(pieces, "(over %s for a free core)", units_time(queued_ns).text);
 }
 
 static void describe_times(const struct ct_profile *profile, GPtrArray *pieces)

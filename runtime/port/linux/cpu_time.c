@@ -28,6 +28,7 @@ CT_LOCAL void cpu_time_begin(struct ct_task *task, bool since_birth)
     if (!watch)
         return;
     watch->id = task->port.id;
+    watch->queued_ns = 0;
     watch->sleeps_at = NULL;
     uint64_t cpu_ns = read_cpu_ns(watch);
     ct_cpu_watch_begin(&watch->cpu, task->tree, since_birth ? 0 : cpu_ns);
@@ -43,6 +44,19 @@ CT_LOCAL void cpu_time_settle(const struct ct_task *task)
     uint64_t cpu_ns = watch ? read_cpu_ns(watch) : 0;
     if (cpu_ns)
         ct_cpu_watch_settle(&watch->cpu, cpu_ns);
+}
+
+CT_LOCAL void cpu_time_refresh_queued(const struct ct_task *task)
+{
+    struct thread_watch *watch = watch_of(task);
+    char line[96]; // "running queued slices"
+    if (!watch || !read_thread_file(watch->id, "schedstat", line, sizeof line))
+        return;
+    uint64_t queued_ns = 0;
+    for (const char *at = text_find(line, " "); at && at[1] >= '0'; at++)
+        queued_ns = queued_ns * 10 + (uint64_t)(at[1] - '0');
+    watch->cpu.tree->queued_ns += queued_ns - watch->queued_ns;
+    watch->queued_ns = queued_ns;
 }
 
 CT_LOCAL bool cpu_time_has_moved(const struct thread_watch *watch)

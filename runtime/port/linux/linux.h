@@ -101,6 +101,7 @@ struct runtime_code {
 struct thread_watch {
     int id;
     struct ct_cpu_watch cpu;
+    uint64_t queued_ns;               // As last read.
     struct ct_format_spot *sleeps_at; // Or NULL.
     struct sampling sampling;
 };
@@ -224,6 +225,8 @@ CT_LOCAL void cpu_time_settle(const struct ct_task *task);
 /** Whether the thread has run since the ticker's last look. */
 CT_LOCAL bool cpu_time_has_moved(const struct thread_watch *watch);
 CT_LOCAL uint64_t glimpse_ns(const struct ct_glimpse *glimpse);
+/** Under the lock, for the ticker: reads how long the thread has waited for a CPU. */
+CT_LOCAL void cpu_time_refresh_queued(const struct ct_task *task);
 CT_LOCAL ct_observer cpu_time_observe;
 
 // ending_key.c

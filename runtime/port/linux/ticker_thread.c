@@ -9,7 +9,7 @@
 
 enum {
     TICKER_STACK_BYTES = 64 * 1024,
-    NAMES_PER_CHORE = 16,
+    THREADS_PER_CHORE = 16,
     FUTEX_WAIT_ANY = 0,
     FUTEX_WAKE_ANY = 1,
     CLOSE_UNSHARED = 2,
@@ -53,13 +53,14 @@ static void exit_if_alone(void)
 }
 
 /** Returns the task to go on from. */
-static struct ct_task *refresh_some_names(struct ct_task *task)
+static struct ct_task *refresh_some_threads(struct ct_task *task)
 {
     ct_port_lock();
     task = task ? task : ct_process->tasks;
-    for (int left = NAMES_PER_CHORE; task && left; task = task->next) {
+    for (int left = THREADS_PER_CHORE; task && left; task = task->next) {
         if (!(task->tree->flags & CT_TREE_ENDED)) {
             thread_refresh_name(task);
+            cpu_time_refresh_queued(task);
             left--;
         }
     }
@@ -103,7 +104,7 @@ static int run_ticker(void *unused)
     uint64_t moved = began;
     uint64_t next_chore = began + USUAL_PERIOD_NS;
     uint32_t random = (uint32_t)began;
-    struct ct_task *next_to_name = NULL;
+    struct ct_task *next_to_refresh = NULL;
     sampler_start();
     for (uint64_t now = began, look_ns = 0; !CT_PEEK(shared->ticker.stop);) {
         struct kernel_time sleep = { 0,
@@ -127,7 +128,7 @@ static int run_ticker(void *unused)
             if (may_open_files && is_program_confined(&own))
                 return step_down(false);
             if (may_open_files) {
-                next_to_name = refresh_some_names(next_to_name);
+                next_to_refresh = refresh_some_threads(next_to_refresh);
                 exit_if_alone();
             }
         }
