@@ -189,6 +189,13 @@ def test_the_ticker_finds_a_tiny_function_asleep_and_tells_that_from_work(build_
     assert cpu["compute"]["self_ns"] == pytest.approx(205 * MS, abs=40 * MS)
 
 
+@runtime
+def test_a_coarse_clock_claims_nothing_of_brief_threads(system):
+    threads = run_mode(system(), "named")[0].json("info")["threads"]
+    assert len(threads) == 3
+    assert all(row["cpu_ns"] is None or row["wall_ns"] > 90 * MS for row in threads)
+
+
 # Where traces go
 
 def test_paths_and_arguments_may_hold_any_letter(fib, tmp_path):

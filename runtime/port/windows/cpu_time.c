@@ -41,11 +41,24 @@ CT_LOCAL void cpu_time_begin(struct ct_task *task)
 {
     task->port.first_reading = read_cpu_clock(GetCurrentThread());
     ct_cpu_watch_begin(&task->port.cpu, task->tree, 0);
-    task->tree->flags |= CT_TREE_HAS_CPU;
+    task->tree->flags &= ~(uint32_t)CT_TREE_HAS_CPU;
+    task->tree->flags |= shared->counts_cycles ? CT_TREE_HAS_CPU : 0;
+}
+
+/** A coarse clock would show a brief thread as all waiting, so it is better to claim nothing. */
+static void trust_if_old_enough(struct ct_format_tree *tree)
+{
+    enum {
+        LEAST_LIFE_NS = 100 * 1000 * 1000
+    };
+    if (!(tree->flags & CT_TREE_HAS_CPU) && tree->thread_count == 1 &&
+        ticks_as_ns(ct_port_ticks() - tree->start_ticks) >= LEAST_LIFE_NS)
+        __sync_fetch_and_or(&tree->flags, CT_TREE_HAS_CPU);
 }
 
 CT_LOCAL void cpu_time_settle(const struct ct_task *task)
 {
+    trust_if_old_enough(task->tree);
     ct_cpu_watch_settle(&task->port.cpu, read_cpu_ns(&task->port));
 }
 
@@ -76,6 +89,7 @@ CT_LOCAL void cpu_time_observe(const struct ct_glimpse *glimpse)
     struct ct_task *task = (struct ct_task *)glimpse->task;
     while (task->host)
         task = task->host;
+    trust_if_old_enough(task->tree);
     struct ct_port_thread *thread = &task->port;
     uint64_t cpu_ns = read_cpu_ns(thread);
     bool is_same_call = has_stayed(thread, glimpse);
