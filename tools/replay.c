@@ -111,10 +111,11 @@ static void append_remarks(struct replay *replay, const struct ct_call *call, bo
     if (call->goes_on)
         g_string_append(replay->text, "  (has not returned)");
     struct shown_lane *lane = &replay->lanes[call->lane->position];
-    if (call->has_tag && (!lane->has_tag || lane->tag != call->tag || !is_whole))
+    if (call->has_tag && (!lane->has_tag || lane->tag != call->tag)) {
         stream_number(g_string_append(replay->text, "  tag "), call->tag);
-    lane->has_tag = call->has_tag;
-    lane->tag = call->tag;
+        lane->has_tag = true;
+        lane->tag = call->tag;
+    }
 }
 
 /** `is_whole` puts a call's beginning and end on one line. */

@@ -1,6 +1,7 @@
 // calltick slowest: the longest single calls.
 #include "command.h"
 #include "profile/slow_calls.h"
+#include "view/function_columns.h"
 #include "view/hints.h"
 #include "view/summary.h"
 #include "view/table_data.h"
@@ -33,16 +34,21 @@ static struct cell cell_duration(const struct ct_slow_call *call)
     return cell;
 }
 
-/** The mean of the function's other calls. A recursive function's total does not give one. */
-static struct cell cell_usual(const struct ct_slow_call *call)
+/** The mean without the calls that are well above it. A recursive total does not give one. */
+static struct cell cell_usual(const struct ct_function *function, const struct ct_profile *profile)
 {
-    const struct ct_function *function = call->function;
     if (function->calls < 2 || function->is_recursive)
         return (struct cell){ 0 };
-    uint64_t others_ns = function->total.ns - MIN(call->duration_ns, function->total.ns);
-    struct cell cell = cell_time(function->total);
-    cell.number = others_ns / (function->calls - 1);
-    return cell;
+    const GPtrArray *slowest = ct_slow_calls_of(profile, function);
+    struct ct_time rest = function->total;
+    uint64_t calls = function->calls;
+    for (guint i = 0; i < slowest->len && calls > 1; i++, calls--) {
+        uint64_t ns = MIN(((const struct ct_slow_call *)slowest->pdata[i])->duration_ns, rest.ns);
+        if (ns / 2 < (rest.ns - ns) / (calls - 1))
+            break;
+        rest.ns -= ns;
+    }
+    return cell_mean(rest, calls);
 }
 
 static struct cell cell_excess(const struct ct_slow_call *call)
@@ -63,7 +69,7 @@ READER(number, cell_number(row->number))
 READER(name, cell_function(row->call->function))
 READER(id, cell_number(row->call->function->id))
 READER(duration, cell_duration(row->call))
-READER(usual, cell_usual(row->call))
+READER(usual, cell_usual(row->call->function, profile))
 READER(excess, cell_excess(row->call))
 READER(calls, cell_count(row->call->function->calls))
 READER(ended, cell_ns(row->call->end_ns))

@@ -83,7 +83,7 @@ enum {
 
 enum ct_slow_flag {
     CT_SLOW_TAGGED = 1 << 0,
-    CT_SLOW_SEEN = 1 << 1, // By the ticker, so its duration and end are estimates.
+    CT_SLOW_SEEN = 1 << 1, // By the ticker: it lasted at least from its first look to its last.
 };
 
 struct ct_format_slow_call {

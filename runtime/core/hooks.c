@@ -176,31 +176,49 @@ CT_APART void enter_unusual(CT_CALL_PARAMETERS, struct ct_task *task)
     open_call(task, frame, node);
 }
 
+/** Where the caller has seen to that, this spares a function its prologue. */
+CT_INLINE void assume_quick_clock(void)
+{
+    if (CT_TICKS_NEED_A_CALL)
+        __builtin_unreachable();
+}
+
 CT_APART void enter_logged_slowly(struct ct_task *task, struct ct_frame *frame, int64_t lap)
 {
     log_entry(task, task->stack.owner, lap);
     push(task, task->tree, frame, frame->id);
 }
 
-CT_APART void enter_logged(struct ct_task *task, struct ct_frame *frame, ct_node *node)
+/** enter_timed with a timeline. No ticker runs then, so the busy mark is enough. */
+CT_APART void enter_logged(CT_CALL_PARAMETERS, struct ct_task *task, const ct_entry *entry)
 {
-    int64_t lap = start_timing(task, frame, node);
+    ct_node *node = entry->private_node;
+    __builtin_prefetch(&node->calls, 1);
+    assume_quick_clock();
+    int64_t lap = ct_timing_charge(task, task->timed_outside);
+    struct ct_frame *frame =
+        fill_frame(task->stack.top + 1, CT_FRAME_TIMED, call_site, sp, hook_site);
+    uint32_t id = bind_from_entry(frame, entry);
+    frame->function = function;
+    node->calls++;
+    node->timed_calls++;
+    ct_timing_open(task, frame, node);
     if (ct_timeline_try_entry(task, node, lap))
-        push(task, task->tree, frame, frame->id);
+        push(task, task->tree, frame, id);
     else
         enter_logged_slowly(task, frame, lap);
 }
 
 CT_APART void enter_timed(CT_CALL_PARAMETERS, struct ct_task *task, const ct_entry *entry)
 {
+    if (CT_UNLIKELY(ct_timeline_is_on(task)) && !CT_TICKS_NEED_A_CALL) {
+        enter_logged(CT_CALL_ARGUMENTS, task, entry);
+        return;
+    }
     struct ct_frame *frame = fill_frame(task->stack.top + 1, CT_CALL_ARGUMENTS);
     uint32_t id = bind_from_entry(frame, entry);
     if (CT_UNLIKELY(CT_TICKS_NEED_A_CALL)) {
         open_call(task, frame, entry->private_node);
-        return;
-    }
-    if (CT_UNLIKELY(ct_timeline_is_on(task))) {
-        enter_logged(task, frame, entry->private_node);
         return;
     }
     start_timing(task, frame, entry->private_node);
@@ -313,9 +331,9 @@ CT_APART void leave_remarkable(struct ct_task *task)
     ct_tree_publish(task->tree, task->stack.top->id);
 }
 
-CT_INLINE void finish_timing(struct ct_task *task, struct ct_frame *top)
+CT_INLINE void finish_timing(struct ct_task *task, struct ct_frame *top, bool is_unremarkable)
 {
-    if (!ct_timing_is_unremarkable(task, top)) {
+    if (!is_unremarkable) {
         leave_remarkable(task);
         return;
     }
@@ -328,14 +346,15 @@ CT_APART void leave_logged_slowly(struct ct_task *task, int64_t lap)
 {
     ct_timeline_pass(task, lap, lap - task->timed_inside);
     ct_timeline_leave(task);
-    finish_timing(task, task->stack.top);
+    finish_timing(task, task->stack.top, ct_timing_breaks_no_record(task, task->stack.top));
 }
 
-CT_APART void leave_logged(struct ct_task *task, struct ct_frame *top)
+CT_INLINE void leave_logged(struct ct_task *task, struct ct_frame *top)
 {
+    assume_quick_clock();
     int64_t lap = ct_timing_charge(task, task->timed_inside);
     if (ct_timeline_try_exit(task, lap))
-        finish_timing(task, top);
+        finish_timing(task, top, ct_timing_breaks_no_record(task, top));
     else
         leave_logged_slowly(task, lap);
 }
@@ -348,13 +367,13 @@ CT_APART void leave_timed(uintptr_t function, uintptr_t sp, struct ct_task *task
         leave_pathless(function, sp, task);
         return;
     }
-    CT_POKE(task->tree->current, top->id | CT_MARKS);
     if (CT_UNLIKELY(ct_timeline_is_on(task))) {
         leave_logged(task, top);
         return;
     }
+    CT_POKE(task->tree->current, top->id | CT_MARKS);
     ct_timing_charge(task, task->timed_inside);
-    finish_timing(task, top);
+    finish_timing(task, top, ct_timing_is_unremarkable(task, top));
 }
 
 CT_INLINE void leave(uintptr_t function, uintptr_t sp, struct ct_task *task,

@@ -100,7 +100,7 @@ CT_LOCAL void ct_slow_call_note(struct ct_task *task, ct_node *node, int64_t dur
 }
 
 CT_LOCAL void ct_slow_call_watch(struct ct_stalls *stalls, const struct ct_task *task,
-                                 const ct_node *node, uint64_t began_ticks, int64_t duration)
+                                 const ct_node *node, uint64_t last_look, uint64_t now)
 {
     if (!stalls->record) {
         ct_port_lock();
@@ -109,16 +109,18 @@ CT_LOCAL void ct_slow_call_watch(struct ct_stalls *stalls, const struct ct_task 
         if (!stalls->record)
             return;
     }
-    if (!stalls->latest || stalls->began_ticks != began_ticks) {
-        struct ct_format_slow_call *least = least_slow(stalls->record);
-        if (duration <= least->duration)
-            return;
-        stalls->latest = least;
-        stalls->began_ticks = began_ticks;
+    if (stalls->last_look != last_look) {
+        stalls->first_look = last_look;
+        stalls->latest = NULL;
     }
-    fill_slow_call(stalls->latest, task, true, began_ticks + (uint64_t)(duration >> CT_FINE_BITS),
-                   duration);
-    stalls->latest->flags |= CT_SLOW_SEEN;
+    stalls->last_look = now;
+    int64_t duration = (int64_t)((now - stalls->first_look) << CT_FINE_BITS);
+    struct ct_format_slow_call *call = stalls->latest ? stalls->latest : least_slow(stalls->record);
+    if (duration <= call->duration)
+        return;
+    fill_slow_call(call, task, true, now, duration);
+    call->flags |= CT_SLOW_SEEN;
+    stalls->latest = call;
 }
 
 CT_LOCAL void ct_tag_set(struct ct_task *task, uint64_t value)

@@ -126,7 +126,7 @@ static bool watch_progress(struct ct_task *task, struct ct_sighting *sighting, u
     if (sample->node != sample->owner && lasted > sample->longest)
         sample->longest = lasted;
     if (sample->node != sample->owner)
-        ct_slow_call_watch(&sighting->stalls, task, node, task->last_seen.since, (int64_t)lasted);
+        ct_slow_call_watch(&sighting->stalls, task, node, now - (elapsed >> CT_FINE_BITS), now);
     return false;
 }
 

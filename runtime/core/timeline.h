@@ -54,10 +54,10 @@ CT_INLINE bool ct_timeline_try(struct ct_task *task, unsigned word, int64_t lap,
 {
     struct ct_format_block *block = task->timeline.block;
     uint32_t used = block->used_words;
-    uint64_t ticks = (uint64_t)lap >> CT_FINE_BITS;
-    if (CT_UNLIKELY(ticks >= 1U << tick_bits) || CT_UNLIKELY(used >= task->timeline.quick_words))
+    if (CT_UNLIKELY((uint64_t)lap >= 1U << (tick_bits + CT_FINE_BITS)) ||
+        CT_UNLIKELY(used >= task->timeline.quick_words))
         return false;
-    ct_timeline_words(block)[used] = (uint16_t)(word + ticks);
+    ct_timeline_words(block)[used] = (uint16_t)(word + ((uint32_t)lap >> CT_FINE_BITS));
     CT_COMPILER_BARRIER();
     block->used_words = used + 1;
     return true;

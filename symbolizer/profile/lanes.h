@@ -2,6 +2,7 @@
 #ifndef CT_LANES_H
 #define CT_LANES_H
 
+#include "profile/selection.h"
 #include "profile/timeline.h"
 #include "trace/track.h"
 
@@ -21,6 +22,28 @@ struct ct_track_range ct_lane_range(const struct ct_lane_source *source, struct 
 struct ct_error *ct_lane_recount(const struct ct_lane_source *source, struct ct_trace_tree *tree,
                                  struct ct_thread *thread, struct ct_window window,
                                  struct ct_watcher *watcher);
+
+/** Like ct_whole_ns, but with no branch to mispredict: many tiny calls come out below zero. */
+static inline uint64_t ct_lane_scale(int64_t count, double ns_each)
+{
+    double ns = (double)(count & ~(count >> 63)) * ns_each + 0.5;
+    return (uint64_t)(int64_t)MIN(ns, 0x1p62);
+}
+
+/** Whether a step lies in focus. `focus_depth` starts as 0, and must see every step. */
+static inline bool ct_lane_follow_focus(const struct ct_selection *focus,
+                                        const struct ct_function *function, uint32_t depth,
+                                        bool is_end, uint32_t *focus_depth)
+{
+    if (!*focus_depth && !ct_selection_has(focus, function))
+        return false;
+    if (!*focus_depth || *focus_depth == depth)
+        *focus_depth = is_end ? 0 : depth;
+    return true;
+}
+
+/** Fails, saying why, if the profile's timelines cannot be read. Otherwise starts its watcher. */
+struct ct_error *ct_lanes_begin_reading(const struct ct_profile *profile);
 
 /** An error if the track met damage, or its file could not be read. */
 struct ct_error *ct_lane_check(const struct ct_lane_source *source, const struct ct_track *track);

@@ -1,11 +1,12 @@
 // Each function's median and 99th percentile, from a histogram with 128 steps to the octave: exact
 // up to 256 ns, and within 0.4% above.
-#include "profile/timeline.h"
+#include "profile/builder.h"
 
 enum {
     STEP_BITS = 7,
     STEPS = 1 << STEP_BITS,
     OCTAVES = 64 - STEP_BITS,
+    BATCH_CALLS = 512,
 };
 
 struct histogram {
@@ -14,19 +15,17 @@ struct histogram {
     uint64_t *octaves[OCTAVES]; // Of STEPS counts each, made when first needed.
 };
 
-static unsigned step_shift(unsigned octave)
-{
-    return octave ? octave - 1 : 0;
-}
-
 static void count_duration(struct histogram *histogram, uint64_t ns)
 {
-    unsigned octave = 63 - STEP_BITS + 1 - (unsigned)__builtin_clzll(ns | (STEPS - 1));
+    unsigned shift = 63 - STEP_BITS - (unsigned)__builtin_clzll(ns | STEPS);
+    uint64_t steps = ns >> shift, octave = shift + steps / STEPS;
     if (G_UNLIKELY(!histogram->octaves[octave]))
         histogram->octaves[octave] = g_new0(uint64_t, STEPS);
-    histogram->octaves[octave][(ns >> step_shift(octave)) % STEPS]++;
-    histogram->least_ns = histogram->count++ ? MIN(histogram->least_ns, ns) : ns;
-    histogram->most_ns = MAX(histogram->most_ns, ns);
+    histogram->octaves[octave][steps % STEPS]++;
+    if (G_UNLIKELY(!histogram->count++ || ns < histogram->least_ns))
+        histogram->least_ns = ns;
+    if (G_UNLIKELY(ns > histogram->most_ns))
+        histogram->most_ns = ns;
 }
 
 /** The shortest duration that at least `percent` of the calls did not exceed. */
@@ -38,7 +37,7 @@ static uint64_t percentile(const struct histogram *histogram, unsigned percent)
             below += histogram->octaves[octave][step];
             if (below < rank)
                 continue;
-            uint64_t width = UINT64_C(1) << step_shift(octave);
+            uint64_t width = UINT64_C(1) << (octave ? octave - 1 : 0);
             uint64_t middle = (step + (octave ? STEPS : 0)) * width + width / 2;
             return CLAMP(middle, histogram->least_ns, histogram->most_ns);
         }
@@ -54,24 +53,61 @@ static void free_histogram(void *data)
     g_free(histogram);
 }
 
-struct ct_error *ct_timeline_measure_percentiles(struct ct_profile *profile)
-{
-    SCOPED(ct_timeline) *timeline = NULL;
-    struct ct_error *error =
-        ct_timeline_create(profile, &(struct ct_timeline_query){ 0 }, &timeline);
-    if (error)
-        return error;
+/** Counting in batches lets the CPU work on many calls at once, which halves the time. */
+struct batch {
+    unsigned count;
+    struct {
+        uint32_t node;
+        int64_t duration;
+    } calls[BATCH_CALLS];
+};
 
-    g_autoptr(GPtrArray) histograms = g_ptr_array_new_with_free_func(free_histogram);
-    g_ptr_array_set_size(histograms, (int)profile->function_id_limit);
-    for (const struct ct_call *call; (call = ct_timeline_next(timeline));) {
-        if (!call->has_ended || call->goes_on || call->is_partial)
-            continue;
-        void **histogram = &histograms->pdata[call->function->id];
+static void count_batch(struct batch *batch, const struct ct_lane_source *source, void **histograms)
+{
+    double ns_per_fine = 1e9 / (double)source->trace->header.ticks_per_second / (1 << CT_FINE_BITS);
+    for (unsigned i = 0; i < batch->count; i++) {
+        void **histogram = &histograms[source->functions[batch->calls[i].node]->id];
         if (G_UNLIKELY(!*histogram))
             *histogram = g_new0(struct histogram, 1);
-        count_duration(*histogram, call->duration_ns);
+        count_duration(*histogram, ct_lane_scale(batch->calls[i].duration, ns_per_fine));
     }
+    batch->count = 0;
+}
+
+static struct ct_error *count_lane(const struct ct_profile *profile,
+                                   const struct ct_lane_source *source, void **histograms)
+{
+    struct ct_profile_store *store = profile->store;
+    SCOPED(ct_track) *track = ct_track_create(
+        source->trace, source->tree, ct_lane_range(source, profile->window, 0), &store->watcher);
+    bool has_focus = store->focus.is_selected->len > 0;
+    uint32_t focus_depth = 0;
+    struct batch batch = { 0 };
+    for (enum ct_step step; (step = ct_track_next(track)) != CT_STEP_DONE;) {
+        const struct ct_stretch *stretch = track->stretch;
+        if (has_focus && !ct_lane_follow_focus(&store->focus, source->functions[stretch->node], track->stretch_depth,
+                                                step == CT_STEP_END, &focus_depth))
+            continue;
+        if (step != CT_STEP_END || stretch->flags & (CT_STRETCH_GOES_ON | CT_STRETCH_PARTIAL))
+            continue;
+        batch.calls[batch.count].node = stretch->node;
+        batch.calls[batch.count].duration = ct_track_duration(track);
+        if (++batch.count == BATCH_CALLS)
+            count_batch(&batch, source, histograms);
+    }
+    count_batch(&batch, source, histograms);
+    return ct_lane_check(source, track);
+}
+
+struct ct_error *ct_timeline_measure_percentiles(struct ct_profile *profile)
+{
+    const GPtrArray *lanes = profile->store->lanes;
+    g_autoptr(GPtrArray) histograms = g_ptr_array_new_with_free_func(free_histogram);
+    g_ptr_array_set_size(histograms, (int)profile->function_id_limit);
+    struct ct_error *error = ct_lanes_begin_reading(profile);
+    for (guint i = 0; !error && i < lanes->len; i++)
+        error = count_lane(profile, lanes->pdata[i], histograms->pdata);
+    ct_watcher_end(&profile->store->watcher);
 
     for (guint i = 0; i < profile->functions->len; i++) {
         struct ct_function *function = profile->functions->pdata[i];
@@ -80,5 +116,5 @@ struct ct_error *ct_timeline_measure_percentiles(struct ct_profile *profile)
             function->spread =
                 (struct ct_spread){ true, percentile(histogram, 50), percentile(histogram, 99) };
     }
-    return ct_timeline_check(timeline);
+    return error;
 }

@@ -117,7 +117,8 @@ static struct ct_slow_call decode_call(const struct ct_lane_source *source,
                   ct_trace_ticks_to_ns(trace, call->end_ticks - trace->header.start_ticks),
         .tag = call->tag,
         .has_tag = call->flags & CT_SLOW_TAGGED,
-        .is_estimate = (call->flags & CT_SLOW_SEEN) || call->hooks > 255 / 10,
+        .is_estimate = call->hooks > 255 / 10,
+        .is_lower_bound = call->flags & CT_SLOW_SEEN,
     };
 }
 

@@ -13,8 +13,8 @@ struct ct_slow_call {
     uint64_t end_ns;      // Since the earliest trace began.
     uint64_t tag;
     bool has_tag;
-    bool is_estimate;    // It rests on the ticker's looks.
-    bool is_lower_bound; // The call read no clock, and is known by a slow one that it made.
+    bool is_estimate;    // A sampled share of hooks was taken out.
+    bool is_lower_bound; // The call read no clock: the ticker saw it, or it made a slow call.
     GPtrArray *path;     // Of functions, down to its own. NULL stands for unknown ones.
 };
 

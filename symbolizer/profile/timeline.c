@@ -88,8 +88,7 @@ struct ct_error *ct_lane_check(const struct ct_lane_source *source, const struct
     return NULL;
 }
 
-struct ct_error *ct_timeline_create(const struct ct_profile *profile,
-                                    const struct ct_timeline_query *query, struct ct_timeline **out)
+struct ct_error *ct_lanes_begin_reading(const struct ct_profile *profile)
 {
     struct ct_profile_store *store = profile->store;
     if (!ct_timeline_exists(profile))
@@ -100,6 +99,20 @@ struct ct_error *ct_timeline_create(const struct ct_profile *profile,
                        "at most %u timelines can be read at once; name fewer traces",
                        store->timed_traces->len);
 
+    uint64_t block_count = 0;
+    for (guint i = 0; i < store->lanes->len; i++)
+        block_count += ((const struct ct_lane_source *)store->lanes->pdata[i])->tree->blocks->len;
+    ct_watcher_start(&store->watcher, block_count);
+    return NULL;
+}
+
+struct ct_error *ct_timeline_create(const struct ct_profile *profile,
+                                    const struct ct_timeline_query *query, struct ct_timeline **out)
+{
+    struct ct_error *error = ct_lanes_begin_reading(profile);
+    if (error)
+        return error;
+    const struct ct_profile_store *store = profile->store;
     struct ct_timeline *timeline = g_new(struct ct_timeline, 1);
     *timeline = (struct ct_timeline){
         .profile = profile,
@@ -110,14 +123,11 @@ struct ct_error *ct_timeline_create(const struct ct_profile *profile,
     };
     timeline->query.max_depth = query->max_depth ? query->max_depth : UINT32_MAX;
     timeline->query.window = query->window.is_given ? query->window : profile->window;
-    uint64_t block_count = 0;
     for (guint i = 0; i < store->lanes->len; i++) {
         const struct ct_lane_source *source = timeline->readers[i].source = store->lanes->pdata[i];
         timeline->readers[i].ns_per_tick = 1e9 / (double)source->trace->header.ticks_per_second;
         timeline->readers[i].call.lane = &source->lane;
-        block_count += source->tree->blocks->len;
     }
-    ct_watcher_start(&store->watcher, block_count);
     *out = timeline;
     return NULL;
 }
@@ -140,24 +150,15 @@ struct ct_error *ct_timeline_check(const struct ct_timeline *timeline)
     return error ? ct_fail(ct_error_fault(error), "%s", ct_error_text(error)) : NULL;
 }
 
-static inline uint64_t ticks_to_ns(double ticks, const struct lane_reader *reader)
-{
-    double ns = ticks * reader->ns_per_tick + 0.5;
-    return (uint64_t)(int64_t)CLAMP(ns, 0, 0x1p62);
-}
-
 /** Follows the focus and the depth among shown calls, and says whether this step is shown. */
 static inline bool is_shown(const struct ct_timeline *timeline, struct lane_reader *reader,
                             bool is_end)
 {
     const struct ct_profile_store *store = timeline->profile->store;
-    if (timeline->has_focus) {
-        uint32_t depth = reader->track->stretch_depth;
-        if (!reader->focus_depth && !ct_selection_has(&store->focus, reader->call.function))
-            return false;
-        if (!reader->focus_depth || reader->focus_depth == depth)
-            reader->focus_depth = is_end ? 0 : depth;
-    }
+    if (timeline->has_focus &&
+        !ct_lane_follow_focus(&store->focus, reader->call.function, reader->track->stretch_depth,
+                              is_end, &reader->focus_depth))
+        return false;
     if (ct_selection_has(&store->hide, reader->call.function))
         return false;
     reader->call.depth = is_end ? --reader->shown_depth : reader->shown_depth++;
@@ -173,20 +174,21 @@ static inline void describe(struct lane_reader *reader, bool is_end)
     call->began_earlier = stretch->flags & CT_STRETCH_BEGAN_EARLIER;
     call->is_partial = stretch->flags & CT_STRETCH_PARTIAL;
     call->has_ended = is_end;
-    call->start_ns = reader->source->offset_ns + ticks_to_ns((double)stretch->start, reader);
+    call->start_ns = reader->source->offset_ns + ct_lane_scale(stretch->start, reader->ns_per_tick);
     reader->due_ns = call->start_ns;
     if (!is_end)
         return;
     call->goes_on = stretch->flags & CT_STRETCH_GOES_ON;
     call->has_tag = ct_track_has_tag(track);
     call->tag = track->tag;
-    call->duration_ns = ticks_to_ns((double)ct_track_duration(track) / (1 << CT_FINE_BITS), reader);
+    call->duration_ns =
+        ct_lane_scale(ct_track_duration(track), reader->ns_per_tick / (1 << CT_FINE_BITS));
     call->stretch_ns = call->duration_ns;
     if (call->began_earlier) {
         int64_t fine = (int64_t)(track->clock - stretch->start_clock);
-        call->stretch_ns = ticks_to_ns((double)fine / (1 << CT_FINE_BITS), reader);
+        call->stretch_ns = ct_lane_scale(fine, reader->ns_per_tick / (1 << CT_FINE_BITS));
     }
-    call->end_ns = reader->source->offset_ns + ticks_to_ns((double)track->now, reader);
+    call->end_ns = reader->source->offset_ns + ct_lane_scale(track->now, reader->ns_per_tick);
     reader->due_ns = call->end_ns;
 }
 

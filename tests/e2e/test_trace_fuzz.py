@@ -2,6 +2,7 @@
 
 from fuzzing import fuzz
 from harness import ROOT
+from made_timelines import two_threads
 from trace_writer import example, misused_regions, sampled
 
 PATTERNS = ["tests/fuzz/trace.c", "symbolizer/base/*.c", "symbolizer/trace/*.c",

@@ -4,6 +4,7 @@ A tick is a nanosecond, and times are given in nanoseconds.
 """
 
 import struct
+from collections import Counter
 from pathlib import Path
 
 PATH, FOLDED, HUB, PATHLESS = 1, 2, 3, 4
@@ -24,7 +25,7 @@ class Tree:
         self.name, self.thread_id, self.host = name, thread_id, host
         self.current = self.owner = self.stamp = self.overhead = 0
         self.ended, self.cpu, self.queued = True, None, 0
-        self.nodes, self.entries = [], []
+        self.nodes, self.entries, self.child_counts = [], [], Counter()
         self.call(0, None, calls=0, kind=0)
 
     def call(self, parent, name, own=0, calls=1, timed=None, extremes=None, kind=PATH,
@@ -34,11 +35,14 @@ class Tree:
         shortest, longest = extremes or (1, 0)
         timed = calls if timed is None else timed
         number = len(self.nodes)
+        sibling = self.child_counts[parent]
+        self.child_counts[parent] += kind not in (0, HUB)
         self.nodes.append(self.writer.node_layout.pack(
             BIAS + self.writer.address(name) if name else 0, parent, context or number,
             module if name else 0, *distances, calls,
             timed, own * FINE, longest * FINE, shortest * FINE,
-            number, kind, recursive or kind == FOLDED, longest_hooks, 2 * FINE * pathless, *lanes))
+            number, kind, recursive or kind == FOLDED, longest_hooks, 2 * FINE * pathless,
+            min(sibling, 1023), *lanes))
         return number
 
     def cache(self, node, lane, calls):
@@ -68,7 +72,7 @@ class Tree:
 class Writer:
     def __init__(self, order="<", wall=0, program="/nowhere/prog"):
         self.order, self.wall, self.program = order, wall, program
-        self.node_layout = struct.Struct(order + "Q6IQQqqqI3Bxq8x3Q8x")
+        self.node_layout = struct.Struct(order + "Q6IQQqqqI3BxqH6x3Q8x")
         self.trees, self.samples, self.addresses = [], [], {}
         self.extra, self.identity = b"", b"made"
         self.spots, self.spot_names = [], []

@@ -114,6 +114,17 @@ COUNTED void forking(void)
     nap(1);
 }
 
+COUNTED void endless(void)
+{
+    step();
+    CHECK(write(STDOUT_FILENO, "\n", 1) == 1);
+    for (;;) {
+        for (int i = 0; i < 100; i++)
+            step();
+        sleep_ms(1);
+    }
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
@@ -123,5 +134,6 @@ int main(int argc, char **argv)
     MODE(deep)
     MODE(in_turn)
     MODE(forking)
+    MODE(endless)
     return 0;
 }

@@ -22,7 +22,8 @@
 #endif
 
 enum {
-    UNMAPPED_TIMELINE_BYTES = 64 << 20
+    UNMAPPED_TIMELINE_BYTES = 64 << 20,
+    ZEROES_AT_ONCE_BYTES = 256 << 10,
 };
 
 CT_LOCAL bool identify_file(int descriptor, struct file_identity *identity)
@@ -96,6 +97,18 @@ static long write_at(int descriptor, const char *bytes, size_t size_bytes, size_
     return result < 0 ? result : 0;
 }
 
+/** The same few pages over and over: faulting in fresh ones would double the cost. */
+static long write_zeroes(int descriptor, const char *zeroes, size_t size_bytes, size_t offset)
+{
+    long error = 0;
+    for (size_t done = 0; done < size_bytes && !error; done += ZEROES_AT_ONCE_BYTES) {
+        size_t rest = size_bytes - done;
+        error = write_at(descriptor, zeroes,
+                         rest < ZEROES_AT_ONCE_BYTES ? rest : ZEROES_AT_ONCE_BYTES, offset + done);
+    }
+    return error;
+}
+
 /** A file that lacks even its header would only hide older traces. */
 static void remove_file(void)
 {
@@ -122,7 +135,8 @@ static long trade_for_mapping(char *memory, size_t size_bytes)
 {
     size_t offset = shared->file.size_bytes;
     int descriptor = open_file();
-    long result = descriptor < 0 ? descriptor : write_at(descriptor, memory, size_bytes, offset);
+    long result =
+        descriptor < 0 ? descriptor : write_zeroes(descriptor, memory, size_bytes, offset);
     ct_port_release(memory, size_bytes);
     if (!result && !offset && ct_process->settings.timeline.ring_bytes)
         fit_timeline(descriptor);

@@ -1,0 +1,224 @@
+"""What the runtime writes into a timeline and notes of slow calls."""
+
+import os
+import signal
+import subprocess
+from collections import Counter
+
+import pytest
+
+from harness import Trace, calltick
+from scenarios import ONE, Variant, on
+
+pytestmark = pytest.mark.target_side
+
+ALL = {"CALLTICK_TIMELINE": "all"}
+BOTH_ORDERS = [*ONE, Variant("powerpc", "-O2")]
+MS = 1_000_000
+
+
+@pytest.fixture
+def variant():
+    return ONE[0]
+
+
+@pytest.fixture
+def requests(build_once, variant):
+    return variant.build(build_once, "requests.c")
+
+
+def figures(trace, *keys):
+    return {row["id"]: [row[key] for key in keys] for row in trace.report["functions"]
+            if row["calls"] or row["total_ns"]}
+
+
+def assert_totals_equal_the_trees(trace):
+    again = Trace(trace.path, "--from", "0")
+    keys = ("name", "calls", "self_ns", "total_ns")
+    assert figures(again, *keys) == figures(trace, *keys)
+    assert again.edges == trace.edges
+
+
+def calls_in(trace, *options):
+    return trace.json("replay", *options)["calls"]
+
+
+def shape(calls):
+    return [(call["name"], call["depth"]) for call in calls]
+
+
+@on(BOTH_ORDERS)
+@pytest.mark.parametrize("source, mode", [
+    ("requests.c", "naps"), ("requests.c", "server"), ("requests.c", "deep"),
+    ("control_flow.c", "by_longjmp"), ("control_flow.c", "exit_from_deep"),
+    ("coroutines.c", "take_turns"), ("coroutines.c", "across_threads"),
+    ("api.c", "across_calls"), ("api.c", "per_thread")])
+def test_totals_from_a_full_timeline_equal_the_trees(build_once, variant, source, mode):
+    trace = variant.build(build_once, source).run(mode, env=ALL, status=None).trace
+    assert_totals_equal_the_trees(trace)
+
+
+@pytest.mark.parametrize("source, arguments, settings", [
+    ("control_flow.c", "within_recursion", {}),
+    ("control_flow.c", "by_longjmp", {"CALLTICK_CLOCK": "system"}),
+    ("coroutines.c", "abandoned", {}),
+    ("threads.c", "many_short", {}),
+    ("threads.c", "cancelled", {}),
+    ("api.c", "late_start", {"CALLTICK_PAUSED": 1}),
+    ("signals.c", "same return", {}),
+    ("signals.c", "above nest", {})])
+def test_they_do_in_awkward_programs(build_once, variant, source, arguments, settings):
+    program = variant.build(build_once, source)
+    assert_totals_equal_the_trees(program.run(*arguments.split(), env={**ALL, **settings}).trace)
+
+
+def test_they_do_past_the_path_budget(build_once):
+    trace = build_once("every_order.c").run(6, env={**ALL, "CALLTICK_PATHS": 64}).trace
+    assert trace.json("info")["traces"][0]["has_pathless_calls"]
+    assert_totals_equal_the_trees(trace)
+
+
+@pytest.mark.parametrize("source, arguments", [
+    ("signals.c", "same jump_out"), ("coroutines.c", "preempted"), ("api.c", "by_signal")])
+def test_hooks_that_are_cut_short_leave_the_stack_right(build_once, variant, source, arguments):
+    trace = variant.build(build_once, source).run(*arguments.split(), env=ALL).trace
+    again = Trace(trace.path, "--from", "0")
+    assert set(again.edges) == set(trace.edges)
+    # The tree may have counted a call whose entry hook never finished.
+    assert again.report["calls"] == pytest.approx(trace.report["calls"], rel=0.01)
+    assert again.report["total_ns"] <= 1.01 * trace.report["total_ns"]
+
+
+def test_each_side_of_a_fork_has_its_own(requests):
+    parent, child = sorted(requests.run("forking", env=ALL).traces, key=lambda t: "step" in t.calls)
+    assert shape(calls_in(parent)) == [("leaf", 2), ("nap", 2), ("forking", 1), ("main", 0)]
+    assert shape(calls_in(child)) == [
+        ("leaf", 3), ("leaf", 3), ("step", 2), ("forking", 1), ("main", 0)]
+    assert [call["began_earlier"] for call in calls_in(child)] == [False] * 3 + [True] * 2
+    assert_totals_equal_the_trees(child)
+
+
+def test_threads_that_share_a_tree_keep_their_ids(build_once, variant):
+    trace = variant.build(build_once, "threads.c").run("many_short", env=ALL).trace
+    threads = trace.json("info")["threads"]
+    assert max(thread["thread_count"] for thread in threads) > 1
+    assert len({call["thread_id"] for call in calls_in(trace, "--depth", "1")}) == sum(
+        thread["thread_count"] for thread in threads)
+
+
+@pytest.mark.parametrize("size", ["all", "16K"])
+def test_it_survives_kill_9(requests, size):
+    trace = requests.run("killed", env={"CALLTICK_TIMELINE": size}, status=-signal.SIGKILL).trace
+    last = calls_in(trace, "--depth", "6")
+    assert shape(last) == [*(("descend", depth) for depth in (5, 4, 3, 2)), ("killed", 1),
+                           ("main", 0)]
+    assert [call["returned"] for call in last] == [True] * 4 + [False] * 2
+    assert trace.calls["step"] == 50000
+    if size == "all":
+        assert_totals_equal_the_trees(trace)
+
+
+@on(BOTH_ORDERS)
+def test_a_ring_keeps_the_latest_calls_with_their_stack_and_all_the_totals(requests):
+    trace = requests.run("naps", env={"CALLTICK_TIMELINE": "64K"}).trace
+    calls = calls_in(trace)
+    assert set(shape(calls)) == {("main", 0), ("naps", 1), ("step", 2), ("nap", 2), ("leaf", 3)}
+    assert shape(calls[-3:]) == [("nap", 2), ("naps", 1), ("main", 0)]
+    assert calls[-1]["duration_ns"] == pytest.approx(trace.functions["main"]["total_ns"], rel=0.1)
+    assert 65536 // 9 < len(calls) < 2 * 65536 // 4
+    assert trace.path.stat().st_size < 200_000
+    assert (trace.calls["step"], trace.calls["nap"]) == (100001, 2)
+
+
+def test_a_ring_that_is_smaller_than_the_stack_still_has_all_of_it(requests):
+    trace = requests.run("deep", env={"CALLTICK_TIMELINE": "16K"}).trace
+    assert "oldest events were dropped" in calltick("replay", "--limit", "1", trace).stderr
+    assert shape(calls_in(trace, "--hide", "leaf", "--hide", "step")) == [
+        *(("descend", depth) for depth in range(3002, 1, -1)), ("deep", 1), ("main", 0)]
+
+
+def test_at_the_cap_the_oldest_events_of_any_thread_go(requests):
+    trace = requests.run("in_turn", env={**ALL, "CALLTICK_TIMELINE_CAP": "2M"}).trace
+    steps = Counter(call["thread_id"] for call in calls_in(trace, "--focus", "step", "--depth", "1"))
+    first, _, last = steps.values()
+    assert first < 15000 and last == 100000
+    assert trace.path.stat().st_size < 2.2 * 2**20
+    assert trace.calls["step"] == 300000
+
+
+def test_the_default_cap_stays_within_the_file_size_limit(requests):
+    done = requests.run("in_turn", env=ALL, under=["prlimit", "--fsize=2000000"])
+    assert (done.stderr, done.trace.calls["step"]) == ("", 300000)
+    assert done.trace.path.stat().st_size < 700_000
+
+
+@on(BOTH_ORDERS)
+def test_a_least_duration_keeps_only_the_long_calls_and_their_true_times(requests):
+    trace = requests.run("naps", env={**ALL, "CALLTICK_TIMELINE_MIN": "15ms"}).trace
+    calls = calls_in(trace, "--hide", "step", "--hide", "leaf")  # One may have been preempted.
+    assert shape(calls) == [("nap", 2), ("nap", 2), ("naps", 1), ("main", 0)]
+    assert max(call["duration_ns"] for call in calls[:2]) == pytest.approx(
+        trace.functions["nap"]["longest_ns"], abs=2)
+    assert trace.json("info")["traces"][0]["timeline_bytes"] < 4096
+    assert trace.calls["step"] == 100001
+
+
+def test_it_can_be_read_while_the_program_runs(build_once, variant):
+    program = variant.build(build_once, "requests.c")
+    environment = {**os.environ, "CALLTICK_TIMELINE": "64K", "CALLTICK_OUT": "live.calltick"}
+    with subprocess.Popen([program, "endless"], env=environment, stdout=subprocess.PIPE) as child:
+        try:
+            child.stdout.readline()
+            seen = {pair for _ in range(5) for pair in shape(calls_in(Trace("live.calltick")))}
+        finally:
+            child.kill()
+    assert seen == {("main", 0), ("endless", 1), ("step", 2), ("leaf", 3)}
+
+
+@pytest.mark.parametrize("name, value, has_timeline", [
+    ("CALLTICK_TIMELINE", "lots", False), ("CALLTICK_TIMELINE", "1K", False),
+    ("CALLTICK_TIMELINE_MIN", "5", True), ("CALLTICK_TIMELINE_CAP", "-1", True)])
+def test_a_bad_setting_is_named(requests, name, value, has_timeline):
+    done = requests.run("naps", env={**ALL, name: value})
+    assert f"{name} must be" in done.stderr
+    assert done.trace.json("info")["traces"][0]["has_timeline"] == has_timeline
+
+
+@pytest.mark.parametrize("options", ["--timeline", "--timeline --", "--timeline=1M", "--min 1ms"])
+def test_record_asks_for_one(requests, options):
+    calltick("record", "-o", "a.calltick", *options.split(), requests, "naps")
+    assert shape(calls_in(Trace("a.calltick"), "--depth", "2")) == [("naps", 1), ("main", 0)]
+
+
+def test_record_leaves_the_programs_own_arguments_alone():
+    assert calltick("record", "--timeline", "echo", "--timeline").stdout == "--timeline\n"
+
+
+@on(BOTH_ORDERS)
+@pytest.mark.parametrize("settings", [{}, ALL], ids=["default", "timeline"])
+def test_a_tiny_hot_function_that_blocks_once_is_found_with_its_tag(requests, settings):
+    trace = requests.run("server", env=settings).trace
+    path = ["serve", "handle", "look_up", "fetch"]
+    for depth in (2, 3, 4):
+        first, *others = trace.json("slowest", path[depth - 1])["calls"]
+        assert (first["tag"], first["thread"], first["path"]) == (1234, 'the "worker"', path[:depth])
+        assert 150 * MS < first["duration_ns"] <= trace.functions["server"]["total_ns"]
+        assert first["at_least"] == (not settings)
+        assert all(other["duration_ns"] < 150 * MS for other in others)
+    assert trace.json("slowest", "serve")["calls"][0]["tag"] is None  # It saw them all.
+    assert trace.json("slowest")["calls"][0]["tag"] == 1234
+
+
+def test_a_timeline_adds_the_slow_calls_breakdown(requests):
+    trace = requests.run("server", env=ALL).trace
+    found = trace.json("slowest", "handle")
+    parts = found["inside_first"]
+    assert {part["name"]: part["calls"] for part in parts} == {
+        "handle": 1, "look_up": 1, "fetch": 1, "leaf": 2}
+    assert parts[0]["name"] == "fetch" and parts[0]["self_ns"] >= 299 * MS
+
+
+def test_a_breakdown_reaches_back_over_the_hooks_time(requests):
+    parts = requests.run("killed", env=ALL, status=None).trace.json("slowest", "descend")
+    assert {part["name"]: part["calls"] for part in parts["inside_first"]} == {
+        "descend": 4, "step": 50000, "leaf": 100000}
