@@ -155,6 +155,8 @@ READER(clock, cell_text(word_for(clocks, row->header->clock)))
 READER(rate, cell_number(row->header->ticks_per_second))
 READER(timing, cell_text(word_for(timings, row->header->timing)))
 READER(sampler, cell_text(sampler_of(row->header)))
+READER(has_timeline, cell_flag(row->run->has_timeline))
+READER(timeline, cell_number(row->run->timeline_bytes))
 READER(no_ticker, cell_flag(row->header->troubles &CT_TROUBLE_NO_TICKER))
 READER(lost, cell_number(row->header->lost_calls))
 READER(gaps, cell_list(row->gaps))
@@ -163,7 +165,7 @@ READER(gaps, cell_list(row->gaps))
 #define RUN_KEYS                                                                                 \
     "trace,program,command,process_id,parent_id,start_unix_ns,wall_ns,ending,exit_status,"       \
     "signal,machine,system,bits,byte_order,clock,ticks_per_second,timing,sampler,lacked_ticker," \
-    "lost_calls,not_recorded"
+    "lost_calls,not_recorded,has_timeline,timeline_bytes"
 
 static const struct column_set run_columns = {
     (const struct column[]){
@@ -185,6 +187,8 @@ static const struct column_set run_columns = {
         { "rate", "ticks_per_second", read_rate },
         { "timing", "timing", read_timing },
         { "sampler", "sampler", read_sampler },
+        { "has-timeline", "has_timeline", read_has_timeline },
+        { "timeline", "timeline_bytes", read_timeline },
         { "lacked-ticker", "lacked_ticker", read_no_ticker },
         { "lost", "lost_calls", read_lost },
         { "not-recorded", "not_recorded", read_gaps },
@@ -261,6 +265,8 @@ static void print_run(const struct run_row *row)
                header->troubles & CT_TROUBLE_NO_TICKER
                    ? ", but with no ticker for a while, so every call was timed"
                    : "");
+    if (row->run->has_timeline)
+        print_fact("timeline", "%.3f MB of events", (double)row->run->timeline_bytes / 1e6);
     print_fact("started", "%s", started);
     print_fact("wall", "%s", units_time(row->run->wall_ns).text);
     print_fact("ending", "%s", row->ending);

@@ -37,6 +37,9 @@ static struct ct_format_block *add_block(const struct ct_task *task)
         .count = 1,
     };
     size_t size_bytes = next_block_bytes(task);
+    size_t rest_bytes = ct_process->image.rest_bytes; // Or it would be padding.
+    if (task->number && rest_bytes >= SMALLEST_RING_BLOCK_BYTES && rest_bytes < size_bytes)
+        size_bytes = rest_bytes;
     struct ct_format_block *block =
         task->number ? ct_image_add(&chunk, size_bytes - sizeof chunk) : ct_heap_take(size_bytes);
     if (block) {

@@ -85,8 +85,9 @@ static struct ct_error *count_lane(const struct ct_profile *profile,
     struct batch batch = { 0 };
     for (enum ct_step step; (step = ct_track_next(track)) != CT_STEP_DONE;) {
         const struct ct_stretch *stretch = track->stretch;
-        if (has_focus && !ct_lane_follow_focus(&store->focus, source->functions[stretch->node], track->stretch_depth,
-                                                step == CT_STEP_END, &focus_depth))
+        if (has_focus &&
+            !ct_lane_follow_focus(&store->focus, source->functions[stretch->node],
+                                  track->stretch_depth, step == CT_STEP_END, &focus_depth))
             continue;
         if (step != CT_STEP_END || stretch->flags & (CT_STRETCH_GOES_ON | CT_STRETCH_PARTIAL))
             continue;

@@ -23,7 +23,7 @@ static bool copy_bytes(struct ct_cursor *cursor, uint64_t offset, size_t size_by
     return true;
 }
 
-static bool write_trace(const struct ct_trace *trace, FILE *file)
+static bool copy_chunks(const struct ct_trace *trace, FILE *file)
 {
     struct ct_cursor *cursor = trace->cursor;
     if (!copy_bytes(cursor, 0, trace->header.header_bytes, file))
@@ -35,7 +35,13 @@ static bool write_trace(const struct ct_trace *trace, FILE *file)
             !copy_bytes(cursor, chunk->offset, chunk->header.size_bytes, file))
             return false;
     }
+    return true;
+}
 
+/** The header comes last: until then, a reader sees nothing new. */
+static bool finish_file(const struct ct_trace *trace, FILE *file)
+{
+    const struct ct_cursor *cursor = trace->cursor;
     g_autoptr(GByteArray) names = g_byte_array_new();
     for (guint i = 0; i < trace->modules->len; i++) {
         const struct ct_trace_module *module = trace->modules->pdata[i];
@@ -51,7 +57,7 @@ static bool write_trace(const struct ct_trace *trace, FILE *file)
         ct_layout_swap(&ct_layout_header, &header);
     const struct timespec times[] = { cursor->status.st_atim, cursor->status.st_mtim };
     return fseeko(file, 0, SEEK_SET) == 0 && fwrite(&header, sizeof header, 1, file) == 1 &&
-           fflush(file) == 0 && futimens(fileno(file), times) == 0 && fsync(fileno(file)) == 0;
+           fflush(file) == 0 && futimens(fileno(file), times) == 0;
 }
 
 /** Gives an errno, or 0. */
@@ -69,7 +75,10 @@ static int replace_file(const struct ct_trace *trace, const char *path)
         fchmod(descriptor, status->st_mode & ACCESSPERMS);
 
     FILE *file = fdopen(descriptor, "w");
-    int failure = file && write_trace(trace, file) ? 0 : errno;
+    int failure =
+        file && copy_chunks(trace, file) && finish_file(trace, file) && fsync(descriptor) == 0
+            ? 0
+            : errno;
     if ((file ? fclose(file) : close(descriptor)) != 0 && !failure)
         failure = errno;
     if (!failure && rename(draft, path) != 0)
@@ -77,6 +86,24 @@ static int replace_file(const struct ct_trace *trace, const char *path)
     if (failure)
         unlink(draft);
     return failure;
+}
+
+/** A timeline can take gigabytes, so its first names are added without a copy. */
+static bool append_names(const struct ct_trace *trace)
+{
+    for (guint i = 0; i < trace->chunks->len; i++)
+        if (g_array_index(trace->chunks, struct ct_trace_chunk, i).header.kind == CT_CHUNK_NAMES)
+            return false;
+    FILE *file = fopen(trace->path, "r+e");
+    if (!file)
+        return false;
+    struct stat status;
+    off_t end = (off_t)trace->header.used_bytes;
+    bool is_done =
+        fstat(fileno(file), &status) == 0 && status.st_dev == trace->cursor->status.st_dev &&
+        status.st_ino == trace->cursor->status.st_ino && ftruncate(fileno(file), end) == 0 &&
+        fseeko(file, end, SEEK_SET) == 0 && finish_file(trace, file);
+    return fclose(file) == 0 && is_done;
 }
 
 struct ct_error *ct_trace_rewrite(const struct ct_trace *trace)
@@ -92,6 +119,8 @@ struct ct_error *ct_trace_rewrite(const struct ct_trace *trace)
         return ct_fail(CT_FAULT_CORRUPT, "%s: the file is cut short, so it is left as it is",
                        trace->path);
 
+    if (trace->has_timeline && append_names(trace))
+        return NULL;
     g_autofree char *path = realpath(trace->path, NULL);
     int failure = path ? replace_file(trace, path) : errno;
     if (failure)

@@ -27,6 +27,16 @@ def requests(build_once, variant):
     return variant.build(build_once, "requests.c")
 
 
+@pytest.fixture
+def scenario(build_once, variant):
+    def program(source):
+        libs = [build_once("jump_library.cpp", toolchain=variant.toolchain, output="libjump.so",
+                           flags="-O2 -shared -fPIC", profiled=False)
+                ] if source == "control_flow.c" else []
+        return variant.build(build_once, source, libs=libs)
+    return program
+
+
 def figures(trace, *keys):
     return {row["id"]: [row[key] for key in keys] for row in trace.report["functions"]
             if row["calls"] or row["total_ns"]}
@@ -53,8 +63,8 @@ def shape(calls):
     ("control_flow.c", "by_longjmp"), ("control_flow.c", "exit_from_deep"),
     ("coroutines.c", "take_turns"), ("coroutines.c", "across_threads"),
     ("api.c", "across_calls"), ("api.c", "per_thread")])
-def test_totals_from_a_full_timeline_equal_the_trees(build_once, variant, source, mode):
-    trace = variant.build(build_once, source).run(mode, env=ALL, status=None).trace
+def test_totals_from_a_full_timeline_equal_the_trees(scenario, source, mode):
+    trace = scenario(source).run(mode, env=ALL, status=None).trace
     assert_totals_equal_the_trees(trace)
 
 
@@ -62,26 +72,25 @@ def test_totals_from_a_full_timeline_equal_the_trees(build_once, variant, source
     ("control_flow.c", "within_recursion", {}),
     ("control_flow.c", "by_longjmp", {"CALLTICK_CLOCK": "system"}),
     ("coroutines.c", "abandoned", {}),
-    ("threads.c", "many_short", {}),
     ("threads.c", "cancelled", {}),
     ("api.c", "late_start", {"CALLTICK_PAUSED": 1}),
     ("signals.c", "same return", {}),
     ("signals.c", "above nest", {})])
-def test_they_do_in_awkward_programs(build_once, variant, source, arguments, settings):
-    program = variant.build(build_once, source)
-    assert_totals_equal_the_trees(program.run(*arguments.split(), env={**ALL, **settings}).trace)
+def test_they_do_in_awkward_programs(scenario, source, arguments, settings):
+    trace = scenario(source).run(*arguments.split(), env={**ALL, **settings}).trace
+    assert_totals_equal_the_trees(trace)
 
 
 def test_they_do_past_the_path_budget(build_once):
-    trace = build_once("every_order.c").run(6, env={**ALL, "CALLTICK_PATHS": 64}).trace
-    assert trace.json("info")["traces"][0]["has_pathless_calls"]
+    trace = build_once("every_order.c").run(300, env={**ALL, "CALLTICK_PATHS": 64}).trace
+    assert "past the path budget" in calltick("report", trace).stdout
     assert_totals_equal_the_trees(trace)
 
 
 @pytest.mark.parametrize("source, arguments", [
     ("signals.c", "same jump_out"), ("coroutines.c", "preempted"), ("api.c", "by_signal")])
-def test_hooks_that_are_cut_short_leave_the_stack_right(build_once, variant, source, arguments):
-    trace = variant.build(build_once, source).run(*arguments.split(), env=ALL).trace
+def test_hooks_that_are_cut_short_leave_the_stack_right(scenario, source, arguments):
+    trace = scenario(source).run(*arguments.split(), env=ALL).trace
     again = Trace(trace.path, "--from", "0")
     assert set(again.edges) == set(trace.edges)
     # The tree may have counted a call whose entry hook never finished.
@@ -98,12 +107,12 @@ def test_each_side_of_a_fork_has_its_own(requests):
     assert_totals_equal_the_trees(child)
 
 
-def test_threads_that_share_a_tree_keep_their_ids(build_once, variant):
-    trace = variant.build(build_once, "threads.c").run("many_short", env=ALL).trace
+def test_threads_that_share_a_tree_keep_their_ids(requests):
+    trace = requests.run("crowd", env=ALL).trace
     threads = trace.json("info")["threads"]
     assert max(thread["thread_count"] for thread in threads) > 1
-    assert len({call["thread_id"] for call in calls_in(trace, "--depth", "1")}) == sum(
-        thread["thread_count"] for thread in threads)
+    assert len({call["thread_id"] for call in calls_in(trace, "--depth", "1")}) == 1101
+    assert_totals_equal_the_trees(trace)
 
 
 @pytest.mark.parametrize("size", ["all", "16K"])
@@ -163,10 +172,9 @@ def test_a_least_duration_keeps_only_the_long_calls_and_their_true_times(request
     assert trace.calls["step"] == 100001
 
 
-def test_it_can_be_read_while_the_program_runs(build_once, variant):
-    program = variant.build(build_once, "requests.c")
+def test_it_can_be_read_while_the_program_runs(requests):
     environment = {**os.environ, "CALLTICK_TIMELINE": "64K", "CALLTICK_OUT": "live.calltick"}
-    with subprocess.Popen([program, "endless"], env=environment, stdout=subprocess.PIPE) as child:
+    with subprocess.Popen([requests, "endless"], env=environment, stdout=subprocess.PIPE) as child:
         try:
             child.stdout.readline()
             seen = {pair for _ in range(5) for pair in shape(calls_in(Trace("live.calltick")))}

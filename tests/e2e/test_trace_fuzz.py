@@ -13,5 +13,5 @@ PATTERNS = ["tests/fuzz/trace.c", "symbolizer/base/*.c", "symbolizer/trace/*.c",
 def test_no_input_upsets_the_reader_or_the_model():
     sources = [path for pattern in PATTERNS for path in ROOT.glob(pattern)
                if path.name != "liveness.c"]
-    examples = (example, misused_regions, sampled)
+    examples = (example, misused_regions, sampled, two_threads)
     fuzz(sources, [make(order).bytes() for make in examples for order in "<>"], runs=3000)

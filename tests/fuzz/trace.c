@@ -1,5 +1,6 @@
 // libFuzzer target: any bytes give an error or a profile whose sums hold.
 #include "profile/lines.h"
+#include "profile/slow_calls.h"
 #include "symbols/binary.h"
 #include "trace/liveness.h"
 
@@ -84,6 +85,32 @@ static void check_sums(const struct ct_profile *profile)
     g_assert_cmpuint(line_ns, ==, lines->total_ns);
 }
 
+static void check_timeline(struct ct_profile *profile)
+{
+    SCOPED(ct_timeline) *timeline = NULL;
+    const struct ct_timeline_query query = { .least_ns = profile->window.from_ns };
+    ct_error_destroy(ct_timeline_create(profile, &query, &timeline));
+    if (!timeline)
+        return;
+    uint32_t depth = 0;
+    for (const struct ct_call *call; (call = ct_timeline_next(timeline));) {
+        g_assert_cmpuint(call->depth, ==, call->has_ended ? --depth : depth++);
+        g_assert_true(!call->has_ended || call->start_ns <= call->end_ns);
+    }
+    g_assert_cmpuint(depth, ==, 0);
+
+    struct ct_longest_calls longest = { 0 };
+    ct_error_destroy(ct_timeline_longest(profile, &query, 2, &longest));
+    ct_longest_calls_deinit(&longest);
+    ct_error_destroy(ct_timeline_measure_percentiles(profile));
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const GPtrArray *slowest = ct_slow_calls_of(profile, profile->functions->pdata[i]);
+        g_autoptr(GPtrArray) parts = NULL;
+        if (slowest)
+            ct_error_destroy(ct_slow_call_break_down(profile, slowest->pdata[0], &parts));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
@@ -95,18 +122,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     const char *const traces[] = { path, NULL };
     const char *const outer[] = { "serve", "walk", NULL }, *const inner[] = { "d*", NULL };
     const struct ct_profile_request requests[] = {
-        { traces, .allows_nameless = true },
+        { traces, .allows_nameless = true, .wants_slow_calls = true },
+        { traces, .window = { true, 330, 7000 }, .wants_slow_calls = true },
         { traces, .focus = outer, .hide = inner },
         { traces, .focus = inner },
-        { traces, .hide = outer },
+        { traces, .hide = outer, .wants_slow_calls = true },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
         SCOPED(ct_profile) *profile = NULL;
         ct_error_destroy(ct_profile_create(&requests[i], &profile));
-        if (profile)
-            check_sums(profile);
-        else if (i == 0)
+        if (!profile && i == 0)
             break;
+        if (profile) {
+            check_sums(profile);
+            check_timeline(profile);
+        }
     }
     close(descriptor);
     return 0;

@@ -18,6 +18,7 @@ int main(int argc, char **argv)
     CALLTICK_END("pair");
     CALLTICK_NAME_THREAD(name);
     CALLTICK_NAME_THREAD("literal");
+    CALLTICK_TAG(argc);
     CALLTICK_PAUSE();
     CALLTICK_RESUME();
     CALLTICK_SAVE();

@@ -103,6 +103,21 @@ COUNTED void in_turn(void)
     }
 }
 
+COUNTED void *visit(void *unused)
+{
+    step();
+    return unused;
+}
+
+COUNTED void crowd(void)
+{
+    for (int i = 0; i < 1100; i++) {
+        pthread_t visitor;
+        CHECK(pthread_create(&visitor, NULL, visit, NULL) == 0);
+        CHECK(pthread_join(visitor, NULL) == 0);
+    }
+}
+
 COUNTED void forking(void)
 {
     leaf();
@@ -133,6 +148,7 @@ int main(int argc, char **argv)
     MODE(killed)
     MODE(deep)
     MODE(in_turn)
+    MODE(crowd)
     MODE(forking)
     MODE(endless)
     return 0;

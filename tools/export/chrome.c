@@ -84,6 +84,35 @@ static void write_call(const struct writer *writer, const struct ct_call *call)
     g_string_append(text, call->goes_on ? ",\"returned\":false}}" : "}}");
 }
 
+static void follow(uint64_t *moment_ns, uint64_t *earliest_ns)
+{
+    *moment_ns = MAX(*moment_ns, *earliest_ns);
+    *earliest_ns = *moment_ns + 1;
+}
+
+/**
+ * Puts a nanosecond between moments that are the same. DevTools adds up a call's end in floating
+ * point, and would take calls that touch to overlap.
+ */
+static void part_moments(GArray *calls)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    uint64_t earliest_ns = 0;
+    for (guint i = 0; i <= calls->len; i++) {
+        struct ct_call *call = i < calls->len ? &g_array_index(calls, struct ct_call, i) : NULL;
+        while (open->len > (call ? call->depth : 0)) {
+            struct ct_call *ended = g_ptr_array_remove_index(open, open->len - 1);
+            follow(&ended->end_ns, &earliest_ns);
+        }
+        if (!call)
+            return;
+        if (i && call->lane != call[-1].lane)
+            earliest_ns = 0;
+        follow(&call->start_ns, &earliest_ns);
+        g_ptr_array_add(open, call);
+    }
+}
+
 static void write_calls(struct writer *writer, const GArray *calls, FILE *out)
 {
     g_auto(progress_t) progress = progress_start("writing events", calls->len);
@@ -114,6 +143,7 @@ struct ct_error *export_chrome(const struct export_job *job, FILE *out)
                      units_count(longest.calls->len).text, units_count(longest.dropped_count).text,
                      units_time(longest.dropped_ns).text);
 
+    part_moments(longest.calls);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) encoded_names = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(encoded_names, (int)job->names->len);
