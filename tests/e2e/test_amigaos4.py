@@ -124,6 +124,14 @@ def test_multi_thread(profyler):
     assert calls_by_thread(trace) == [("child", 2), ("child", 2), ("prog", 3)]
 
 
+def test_a_timeline_has_the_calls_in_order_and_the_trees_times(profyler):
+    trace = launch(profyler, "set_jump", CALLTICK_TIMELINE="all").trace
+    assert [(call["name"], call["depth"]) for call in trace.json("replay")["calls"]] == [
+        ("jumper", 3), ("middle", 2), ("leaf", 2), ("set_jump", 1), ("main", 0)]
+    assert milliseconds(Trace(trace.path, "--from", "0")) == {"jumper": 2, "leaf": 1}
+    assert trace.json("slowest", "leaf")["calls"][0]["path"] == ["main", "set_jump", "leaf"]
+
+
 def test_structor(archive):
     program = compile_to("prog", *PROFYLER_FLAGS, "-DSTRUCTORS", "profyler.c", archive)
     assert launch(program, status=2).trace.edges == {("before_main", "leaf"): 1,

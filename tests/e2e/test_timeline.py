@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from harness import Trace, calltick
-from scenarios import ONE, Variant, on
+from scenarios import ONE, WINDOWS, Variant, on
 
 pytestmark = pytest.mark.target_side
 
@@ -66,6 +66,11 @@ def shape(calls):
 def test_totals_from_a_full_timeline_equal_the_trees(scenario, source, mode):
     trace = scenario(source).run(mode, env=ALL, status=None).trace
     assert_totals_equal_the_trees(trace)
+
+
+@on(WINDOWS)
+def test_they_do_on_windows(scenario):
+    assert_totals_equal_the_trees(scenario("control_flow.c").run("by_longjmp", env=ALL).trace)
 
 
 @pytest.mark.parametrize("source, arguments, settings", [
@@ -148,8 +153,8 @@ def test_a_ring_that_is_smaller_than_the_stack_still_has_all_of_it(requests):
 
 def test_at_the_cap_the_oldest_events_of_any_thread_go(requests):
     trace = requests.run("in_turn", env={**ALL, "CALLTICK_TIMELINE_CAP": "2M"}).trace
-    steps = Counter(call["thread_id"] for call in calls_in(trace, "--focus", "step", "--depth", "1"))
-    first, _, last = steps.values()
+    steps = calls_in(trace, "--focus", "step", "--depth", "1")
+    first, _, last = Counter(call["thread_id"] for call in steps).values()
     assert first < 15000 and last == 100000
     assert trace.path.stat().st_size < 2.2 * 2**20
     assert trace.calls["step"] == 300000
@@ -209,7 +214,8 @@ def test_a_tiny_hot_function_that_blocks_once_is_found_with_its_tag(requests, se
     path = ["serve", "handle", "look_up", "fetch"]
     for depth in (2, 3, 4):
         first, *others = trace.json("slowest", path[depth - 1])["calls"]
-        assert (first["tag"], first["thread"], first["path"]) == (1234, 'the "worker"', path[:depth])
+        assert (first["tag"], first["thread"]) == (1234, 'the "worker"')
+        assert first["path"] == path[:depth]
         assert 150 * MS < first["duration_ns"] <= trace.functions["server"]["total_ns"]
         assert first["at_least"] == (not settings)
         assert all(other["duration_ns"] < 150 * MS for other in others)

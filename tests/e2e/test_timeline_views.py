@@ -64,7 +64,8 @@ def test_replay_marks_the_calls_that_a_window_cuts():
 
 
 def test_replay_writes_csv():
-    assert calltick("replay", two_threads().write(), "--format", "csv", "--focus", "lex").stdout == (
+    done = calltick("replay", two_threads().write(), "--format", "csv", "--focus", "lex")
+    assert done.stdout == (
         "name,id,thread_id,depth,start_ns,end_ns,duration_ns,tag,began_earlier,returned\n"
         "lex,2,100,0,300,350,50,,false,true\n")
 
