@@ -7,6 +7,7 @@ import os
 import pty
 import re
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -237,6 +238,20 @@ def test_binary_data_is_kept_from_a_terminal():
     os.close(its_end)
     assert (done.returncode, done.stderr) == (
         2, "calltick: pprof is not text; name a file with -o\n")
+
+
+def test_a_slow_export_shows_its_progress_on_a_terminal_and_wipes_it():
+    trace = flat(*(f"{'long' * 50}{n}" for n in range(5000)))
+    terminal, its_end = pty.openpty()
+    with subprocess.Popen([CALLTICK, "export", "--format", "folded", trace], stderr=its_end,
+                          stdout=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        time.sleep(0.4)  # The full pipe holds it up.
+        process.stdout.read()
+    shown = os.read(terminal, 1 << 16).decode()
+    os.close(terminal)
+    os.close(its_end)
+    assert re.fullmatch(r"(\rcalltick: writing stacks, \d+% *)+\r +\r", shown)
 
 
 @pytest.mark.parametrize("command", [["export", "--format", "dot"], ["html"]])

@@ -61,9 +61,9 @@ def box_at(tab, across, row):
     return readout(tab)
 
 
-def colour_at(tab, across, row):
+def colour_at(tab, across, row, down=2):
     (colour,) = tab.each("canvas", f"""[...it.getContext("2d").getImageData(
-        it.width * {across}, {row * ROW_HEIGHT + 2}, 1, 1).data.slice(0, 3)]""")
+        it.width * {across}, {row * ROW_HEIGHT + down}, 1, 1).data.slice(0, 3)]""")
     return f"#{bytes(colour).hex()}"
 
 
@@ -206,6 +206,8 @@ def test_waiting_has_a_column_and_a_stripe(page):
     tab = page(writer.write())
     assert (figures(tab)["Waiting"], rows(tab)[0][3]) == ("75%", "1.50 µs")
     assert "75% waiting" in box_at(tab, 0.5, 1)
+    assert [colour_at(tab, across, 1, down=16) for across in (0.74, 0.76)] == [
+        palette(tab, "waiting"), palette(tab, "hot")]
     tab = page("made.calltick", "--clock", "cpu")
     assert figures(tab)["CPU time in functions"] == "500 ns"
     assert tab.texts("#functions th") == ["Function", "Self", "Self %", "Total", "Calls"]
@@ -279,6 +281,7 @@ def test_the_timeline_has_each_call_in_order(page, build_once):
     trace = build_once("fib.c").run(3, env={"CALLTICK_TIMELINE": "all"}).trace
     tab = page(trace)
     choose_graph(tab, "Timeline")
+    assert tab.each("#chart", "it.scrollHeight - it.clientHeight") == [0]
     tab.press("Tab")
     visited = []
     for key in ("Down", "Down", "Down", "Right", "Right", "Down"):

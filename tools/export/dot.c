@@ -27,9 +27,11 @@ static void put_time(const char *label, struct ct_time time, const struct ct_pro
             units_time(time.ns).text, units_share(units_ratio(time.ns, profile->total_ns)).text);
 }
 
+/** None means that nothing counted them, as in a library that only samples have found. */
 static void put_calls(uint64_t calls, FILE *out)
 {
-    fprintf(out, "%s call%s", units_count(calls).text, calls == 1 ? "" : "s");
+    if (calls)
+        fprintf(out, "%s call%s", units_count(calls).text, calls == 1 ? "" : "s");
 }
 
 static void put_node(const struct export_job *job, const struct ct_function *function,

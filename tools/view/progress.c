@@ -1,5 +1,7 @@
 #include "view/progress.h"
 
+#include "view/units.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -25,9 +27,10 @@ void progress_advance(struct progress *progress, uint64_t step_count)
         return;
     progress->due_us = g_get_monotonic_time() + REFRESH_US;
     progress->is_shown = true;
-    fprintf(
-        stderr, "\rcalltick: %s, %u%%", progress->task,
-        (unsigned)(100 * progress->done_count / MAX(progress->step_count, progress->done_count)));
+    double share = units_ratio(progress->done_count, progress->step_count);
+    g_autofree char *line =
+        g_strdup_printf("calltick: %s, %.0f%%", progress->task, 100 * MIN(share, 1));
+    fprintf(stderr, "\r%-*s", LINE_WIDTH, line); // Another job's line may have been longer.
 }
 
 void progress_end(struct progress *progress)
