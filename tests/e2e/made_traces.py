@@ -3,8 +3,8 @@
 from trace_writer import FOLDED, Writer
 
 MS = 10**6
-AWKWARD_NAMES = ['</script><img src=x onerror="document.title=1">', "<!--<script>", "a;b", "phase 2",
-                 'say "\\N" &amp; \\', "(7) café", "operator<"]
+AWKWARD_NAMES = ['</script><img src=x onerror="document.title=1">', "<!--<script>", "a;b",
+                 "phase 2", 'say "\\N" &amp; \\', "(7) café", "operator<"]
 
 
 def recursive():

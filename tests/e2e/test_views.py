@@ -11,7 +11,7 @@ import pytest
 
 from harness import CALLTICK, Trace
 from made_traces import flat
-from trace_writer import Writer, example
+from trace_writer import example
 
 
 def test_report_fits_a_screen_and_marks_estimates(calltick):
