@@ -54,8 +54,12 @@ static struct cell cell_usual(const struct ct_function *function, const struct c
 static struct cell cell_excess(const struct ct_slow_call *call)
 {
     const struct ct_function *function = call->function;
-    uint64_t mean_ns = function->total.ns / MAX(function->calls, 1);
-    return cell_ns(function->calls < 2 ? 0 : call->duration_ns - MIN(mean_ns, call->duration_ns));
+    // The outermost call of an interpreter's loop is long, but no surprise.
+    bool holds_the_rest = function->is_recursive && call->duration_ns > call->thread->total_ns / 2;
+    if (function->calls < 2 || holds_the_rest)
+        return cell_ns(0);
+    return cell_ns(call->duration_ns -
+                   MIN(function->total.ns / function->calls, call->duration_ns));
 }
 
 /** Only the latest of the threads that shared a record has left its name. */
@@ -214,10 +218,10 @@ static void print_text(struct reading *reading, const struct table *table, struc
     table_write_legend(&reading->screen, NULL);
     putchar('\n');
     print_paths(&reading->screen, table, has_function ? MIN(table->rows->len, SCREENFUL) : 1);
-    if (has_function || call_at(table, 0)->lane)
+    if (has_function)
         print_breakdown(reading, call_at(table, 0), parts);
-    if (!has_function)
-        hints_offer(&(struct hints){ reading, 0 }, "the other slow calls of", "slowest",
+    else
+        hints_offer(&(struct hints){ reading, 0 }, "see more of", "slowest",
                     call_at(table, 0)->function);
 }
 
@@ -263,7 +267,7 @@ struct ct_error *slowest_run(int argc, const char **argv, G_GNUC_UNUSED int *sta
 
     g_autoptr(GPtrArray) part_rows = NULL;
     SCOPED(table) *parts = NULL;
-    if (rows->len && reading.format != TABLE_CSV &&
+    if (named && rows->len && reading.format != TABLE_CSV &&
         (error = break_down(&reading, call_at(table, 0), &part_rows, &parts)))
         return error;
     if (reading.format == TABLE_TEXT)

@@ -7,7 +7,8 @@ from trace_writer import example, misused_regions, sampled
 
 PATTERNS = ["tests/fuzz/trace.c", "symbolizer/base/*.c", "symbolizer/trace/*.c",
             "symbolizer/profile/*.c", "symbolizer/symbols/short_name.c",
-            "symbolizer/symbols/name_parts.c", "symbolizer/symbols/source_path.c"]
+            "symbolizer/symbols/name_parts.c", "symbolizer/symbols/source_path.c",
+            "symbolizer/symbols/windows_path.c"]
 
 
 def test_no_input_upsets_the_reader_or_the_model():
