@@ -95,8 +95,9 @@ CT_LOCAL void ct_slow_call_note(struct ct_task *task, ct_node *node, int64_t dur
     if (!call || duration <= call->duration)
         return;
     call->hooks = hooks;
-    fill_slow_call(call, task, task->stack.clock - duration >= task->stack.tag.since, end_ticks,
-                   duration);
+    // Where hooks are costly the clock runs back further, but by nothing beside a slow call.
+    int64_t began = task->stack.clock - duration + duration / 1024;
+    fill_slow_call(call, task, began >= task->stack.tag.since, end_ticks, duration);
 }
 
 CT_LOCAL void ct_slow_call_watch(struct ct_stalls *stalls, const struct ct_task *task,

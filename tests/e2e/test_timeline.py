@@ -207,7 +207,7 @@ def test_record_leaves_the_programs_own_arguments_alone():
     assert calltick("record", "--timeline", "echo", "--timeline").stdout == "--timeline\n"
 
 
-@on(BOTH_ORDERS)
+@on([*BOTH_ORDERS, Variant("aarch64", "-O2")])  # Whose emulated clock is slow to read.
 @pytest.mark.parametrize("settings", [{}, ALL], ids=["default", "timeline"])
 def test_a_tiny_hot_function_that_blocks_once_is_found_with_its_tag(requests, settings):
     trace = requests.run("server", env=settings).trace
