@@ -10,8 +10,9 @@ from agreement import agreement, sample_with_perf, self_times, truth_by_name
 from harness import CALLTICK, output_of, print_table, report_of, say
 from harness.workloads import REAL_WORKLOADS, compile_ahead
 
-WORKLOADS = ("duktape-objects", "stb-png")
-SECONDS, SAMPLES_A_SECOND = 10, 3989
+# An interpreter spreads its time over many lines, and so needs many samples.
+SECONDS = {"duktape-objects": 20, "stb-png": 5}
+SAMPLES_A_SECOND = 3989
 OUR_PERIOD_NS = 701000
 SAMPLED = {"CALLTICK_LINES": "1"}
 
@@ -58,7 +59,7 @@ def annotate_ratios(bench, folder, trace, program):
     named = {row["name"].split("(")[0] for row in report_of(trace)}
     name = next(name for row in rows if (name := row.partition("[.] ")[2].strip()) in named)
     output_of(CALLTICK, "seal", trace)  # As `record` does.
-    perf = ["perf", "annotate", "-i", "samples", "--stdio"]
+    perf = ["perf", "annotate", "-i", "samples", "--stdio", "--dsos", program.name]
     return [bench.seconds([*perf, *theirs], folder)
             / bench.seconds([CALLTICK, "annotate", *ours, trace], folder)
             for theirs, ours in (([], []), ([name], ["--asm", name]))]
@@ -68,7 +69,8 @@ def measure_workload(bench, workload):
     brief = workload.command("calltick", bench.size)
     times = bench.best_of({"plain": lambda: bench.seconds(brief),
                            "sampled": lambda: bench.seconds(brief, env=SAMPLED)})
-    command = workload.command("calltick", SECONDS * bench.size ** 2 / times["plain"])
+    seconds = SECONDS.get(workload.name, max(SECONDS.values()))
+    command = workload.command("calltick", seconds * bench.size ** 2 / times["plain"])
     folder = bench.empty_folder()
     bench.seconds(["perf", "record", "-q", "-N", "-e", "cpu-clock", "--user-regs=ip", "-F",
                    SAMPLES_A_SECOND, "-o", "samples", *command], folder, SAMPLED)
@@ -87,7 +89,7 @@ def measure_workload(bench, workload):
 
 def measure(bench):
     workloads = [workload for workload in bench.pick(REAL_WORKLOADS)
-                 if bench.options.only or workload.name in WORKLOADS]
+                 if bench.options.only or workload.name in SECONDS]
     compile_ahead(workloads, ["fixed", "calltick"])
     table = []
     for workload in workloads:

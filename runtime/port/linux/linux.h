@@ -88,7 +88,7 @@ struct sampling {
     int perf;         // In its own table, or -1.
     uint32_t perf_granted;
     uint32_t perf_signals;
-    uint64_t user_ns, system_ns; // The thread's, at its timer's last signal.
+    uint64_t user_ns, system_ns, exact_ns; // The thread's, at its timer's last signal.
 };
 
 /** One copy's instructions. */

@@ -67,7 +67,7 @@ static uint64_t advance(uint64_t *last_ns, uint64_t now_ns)
     return step_ns;
 }
 
-/** The CPU time that the timer stands for. These clocks move by whole ticks, as the timer does. */
+/** The CPU time that the timer stands for. */
 static uint64_t weigh_timer_signal(struct thread_watch *watch)
 {
     struct sampling *sampling = &watch->sampling;
@@ -75,8 +75,13 @@ static uint64_t weigh_timer_signal(struct thread_watch *watch)
     uint64_t user_ns = kernel_clock_ns(cpu_clock_of(watch->id, CPU_CLOCK_USER));
     uint64_t in_system = advance(&sampling->system_ns, all_ns > user_ns ? all_ns - user_ns : 0);
     uint64_t in_user = advance(&sampling->user_ns, user_ns);
-    bool has_perf = sampling->perf_thread == watch->id && sampling->perf >= 0;
-    return in_system + (has_perf ? 0 : in_user);
+    bool is_brief = sampling->exact_ns < BRIEF_THREAD_NS;
+    uint64_t exact =
+        advance(&sampling->exact_ns, kernel_clock_ns(cpu_clock_of(watch->id, CPU_CLOCK_EXACT)));
+    if (sampling->perf_thread == watch->id && sampling->perf >= 0)
+        return in_system;
+    // A brief thread's sample is worth a whole tick: it also stands for those that met none.
+    return is_brief ? in_system + in_user : exact;
 }
 
 static uint64_t weigh_signal(struct thread_watch *watch, bool is_from_timer)
@@ -201,7 +206,7 @@ static void set_timer(struct thread_watch *watch, int thread_id)
     if (!thread_id || KERNEL(SYS_timer_create, cpu_clock_of(thread_id, CPU_CLOCK_EXACT), &event,
                              &sampling->timer))
         return;
-    sampling->user_ns = sampling->system_ns = 0;
+    sampling->user_ns = sampling->system_ns = sampling->exact_ns = 0;
     weigh_timer_signal(watch);
     const struct kernel_time periods[2] = { { 0, EVERY_TICK_NS }, { 0, EVERY_TICK_NS } };
     KERNEL(SYS_timer_settime, sampling->timer, 0, periods, NULL);
