@@ -194,12 +194,12 @@ CT_APART void enter_logged(CT_CALL_PARAMETERS, struct ct_task *task, const ct_en
 {
     ct_node *node = entry->private_node;
     __builtin_prefetch(&node->calls, 1);
-    assume_quick_clock();
-    int64_t lap = ct_timing_charge(task, task->timed_outside);
     struct ct_frame *frame =
         fill_frame(task->stack.top + 1, CT_FRAME_TIMED, call_site, sp, hook_site);
     uint32_t id = bind_from_entry(frame, entry);
     frame->function = function;
+    assume_quick_clock();
+    int64_t lap = ct_timing_charge(task, task->timed_outside);
     node->calls++;
     node->timed_calls++;
     ct_timing_open(task, frame, node);
@@ -349,7 +349,7 @@ CT_APART void leave_logged_slowly(struct ct_task *task, int64_t lap)
     finish_timing(task, task->stack.top, ct_timing_breaks_no_record(task, task->stack.top));
 }
 
-CT_INLINE void leave_logged(struct ct_task *task, struct ct_frame *top)
+CT_APART void leave_logged(struct ct_task *task, struct ct_frame *top)
 {
     assume_quick_clock();
     int64_t lap = ct_timing_charge(task, task->timed_inside);

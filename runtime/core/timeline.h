@@ -7,6 +7,10 @@
 
 #include "core/task.h"
 
+enum {
+    CT_PREFETCHED_WORDS = 64
+};
+
 /** Under the lock. The task goes without a timeline if none is wanted, or there is no memory. */
 CT_LOCAL void ct_timeline_init(struct ct_task *task);
 /** Moves on to an empty block: a new one, or the oldest that can be spared. */
@@ -60,6 +64,8 @@ CT_INLINE bool ct_timeline_try(struct ct_task *task, unsigned word, int64_t lap,
     ct_timeline_words(block)[used] = (uint16_t)(word + ((uint32_t)lap >> CT_FINE_BITS));
     CT_COMPILER_BARRIER();
     block->used_words = used + 1;
+    if (word != CT_WORD_EXIT) // A store that misses the cache would soon hold up the hooks' others.
+        __builtin_prefetch(ct_timeline_words(block) + used + CT_PREFETCHED_WORDS, 1);
     return true;
 }
 

@@ -78,6 +78,7 @@ def test_they_do_on_windows(scenario):
     ("control_flow.c", "by_longjmp", {"CALLTICK_CLOCK": "system"}),
     ("coroutines.c", "abandoned", {}),
     ("threads.c", "cancelled", {}),
+    ("requests.c", "naps", {"CALLTICK_LINES": 1}),
     ("api.c", "late_start", {"CALLTICK_PAUSED": 1}),
     ("signals.c", "same return", {}),
     ("signals.c", "above nest", {})])

@@ -129,6 +129,15 @@ def test_slowest_takes_a_window_from_the_timeline():
         (10, 55), (9, 45), (8, 36), (7, 28), (6, 21)]
 
 
+def test_a_timeline_that_is_cut_short_shows_what_is_left():
+    writer = two_threads()
+    writer.is_sealed = False
+    Path("cut.calltick").write_bytes(writer.bytes()[:-40])  # Into the worker's events.
+    done = calltick("replay", "cut.calltick", "--names", "address")
+    assert "cut.calltick is cut short" in done.stderr
+    assert "101 worker" not in done.stdout and done.stdout.count("{") == 3
+
+
 def test_several_traces_share_the_earliest_start():
     early, late = durations(5), durations(7)
     early.started, late.started = 1000, 1003
