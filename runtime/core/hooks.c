@@ -69,7 +69,7 @@ CT_APART void open_call(struct ct_task *task, struct ct_frame *frame, ct_node *n
 {
     ct_frame_bind(frame, node);
     bool pathless = node->kind == CT_NODE_PATHLESS;
-    if (pathless ? ct_process->ticking : ct_node_is_counted(node))
+    if (pathless ? ct_task_counts_pathless(task) : ct_node_is_counted(node))
         node->calls++;
     else
         log_entry(task, node, start_timing(task, frame, node));
@@ -189,7 +189,7 @@ CT_APART void enter_logged_slowly(struct ct_task *task, struct ct_frame *frame, 
     push(task, task->tree, frame, frame->id);
 }
 
-/** enter_timed with a timeline. No ticker runs then, so the busy mark is enough. */
+/** enter_timed with a timeline. The ticker then takes the busy mark for both marks. */
 CT_APART void enter_logged(CT_CALL_PARAMETERS, struct ct_task *task, const ct_entry *entry)
 {
     ct_node *node = entry->private_node;

@@ -5,7 +5,7 @@
 /** The ticker moves this clock. Without one, pathless calls are timed, and the hooks move it. */
 static int64_t pathless_time(struct ct_task *task)
 {
-    if (!ct_process->ticking)
+    if (!ct_task_counts_pathless(task))
         task->tree->pathless_clock += task->stack.clock - task->last_pathless_time;
     task->last_pathless_time = task->stack.clock;
     return ct_pathless_clock(task->tree);

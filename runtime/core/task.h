@@ -293,6 +293,12 @@ CT_INLINE bool ct_task_should_pause(const struct ct_task *task)
     return task->pauses || ct_process->settings.paused;
 }
 
+/** Whether calls past the budget are left to the ticker. A timeline needs them timed. */
+CT_INLINE bool ct_task_counts_pathless(const struct ct_task *task)
+{
+    return ct_process->ticking && !task->timeline.block;
+}
+
 CT_INLINE ct_node *ct_task_node(const struct ct_task *task, uint32_t id)
 {
     return task->blocks[id / CT_NODE_BLOCK] + id % CT_NODE_BLOCK;

@@ -170,6 +170,9 @@ static bool look_at(struct ct_task *task, uint64_t now, uint64_t since, ct_obser
     struct ct_place place = task->last_seen.is_fresh ? task->last_seen.place : place_of(tree);
     uint32_t current = place.current;
     uint32_t owner = place.owner;
+    // With a timeline every hook reads the clock, and the two differ only in passing.
+    if (task->timeline.block && current != owner)
+        current |= CT_MARK_CLOCKED;
     // A handler on the inner task has the time, or the hook is reading the clock itself.
     if ((task->inner && ct_task_has_open_calls(task->inner)) || current & CT_MARK_CLOCKED) {
         task->last_seen.sample = NULL;
@@ -194,7 +197,7 @@ static bool look_at(struct ct_task *task, uint64_t now, uint64_t since, ct_obser
         return true;
     }
     sighting->sample->program += elapsed;
-    if (sighting->node->kind == CT_NODE_PATHLESS)
+    if (sighting->node->kind == CT_NODE_PATHLESS && !task->timeline.block)
         CT_POKE(tree->pathless_clock, tree->pathless_clock + (int64_t)elapsed);
     return watch_progress(task, sighting, now, elapsed);
 }

@@ -55,7 +55,9 @@ static void list_families(struct decoder *decoder, const struct ct_trace_tree *t
     decoder->families = g_new0(struct family, count);
     for (uint32_t i = 0; i < count; i++) {
         const struct family *family = &own[nodes[i].parent];
-        if (ct_trace_node_has_calls(&nodes[i]) && nodes[i].sibling < family->count)
+        // The nodes that a reader has appended come last, and have no number.
+        if (ct_trace_node_has_calls(&nodes[i]) && nodes[i].sibling < family->count &&
+            !decoder->children[family->first + nodes[i].sibling])
             decoder->children[family->first + nodes[i].sibling] = i;
         if (nodes[i].context < count)
             decoder->families[i] = own[nodes[i].context];

@@ -78,7 +78,6 @@ def test_they_do_on_windows(scenario):
     ("control_flow.c", "by_longjmp", {"CALLTICK_CLOCK": "system"}),
     ("coroutines.c", "abandoned", {}),
     ("threads.c", "cancelled", {}),
-    ("requests.c", "naps", {"CALLTICK_LINES": 1}),
     ("api.c", "late_start", {"CALLTICK_PAUSED": 1}),
     ("signals.c", "same return", {}),
     ("signals.c", "above nest", {})])
@@ -87,10 +86,26 @@ def test_they_do_in_awkward_programs(scenario, source, arguments, settings):
     assert_totals_equal_the_trees(trace)
 
 
+def test_they_do_in_a_mix_of_everything(scenario):
+    traces = scenario("stress.cpp").run(2, 300, env={**ALL, "CALLTICK_PATHS": 300}).traces
+    assert traces
+    for trace in traces:
+        assert_totals_equal_the_trees(trace)
+
+
 def test_they_do_past_the_path_budget(build_once):
     trace = build_once("every_order.c").run(300, env={**ALL, "CALLTICK_PATHS": 64}).trace
     assert "past the path budget" in calltick("report", trace).stdout
     assert_totals_equal_the_trees(trace)
+
+
+@pytest.mark.parametrize("source, argument", [("every_order.c", 300), ("requests.c", "naps")])
+def test_sampling_lines_as_well_loses_no_call(scenario, source, argument):
+    settings = {**ALL, "CALLTICK_PATHS": 64, "CALLTICK_LINES": 1}
+    trace = scenario(source).run(argument, env=settings).trace
+    again = Trace(trace.path, "--from", "0")
+    assert again.calls == {name: count for name, count in trace.calls.items() if count}
+    assert again.report["total_ns"] == pytest.approx(trace.report["total_ns"], rel=0.001)
 
 
 @pytest.mark.parametrize("source, arguments", [
