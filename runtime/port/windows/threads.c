@@ -41,10 +41,10 @@ CT_LOCAL void threads_use_task(struct ct_task *task)
 {
     TlsSetValue(shared->task_slot, task);
     open_gate();
-    // A thread's block is handed on to later threads, and only this thread's end is sure to be
+    // A thread's id is handed on to later threads, and only this thread's end is sure to be
     // seen.
     if (this_copy.is_main && is_main_thread())
-        gate.first_thread = task == &ct_first_task ? thread_word(BLOCK_SELF) : 0;
+        gate.first_thread = task == &ct_first_task ? GetCurrentThreadId() : 0;
 }
 
 /** GetThreadDescription would allocate, and older systems lack it. */

@@ -115,7 +115,7 @@ static struct copy this_copy;
 /** While this is zero the hooks take the slow way. */
 static struct {
     uintptr_t task_offset;  // Of the task's slot in the thread's environment block.
-    uintptr_t first_thread; // The block of ct_first_task's thread.
+    uintptr_t first_thread; // The id of ct_first_task's thread.
 } gate;
 
 // clock.c
@@ -196,7 +196,9 @@ CT_LOCAL void warn_at_start(const char *message);
 
 // The thread's environment block lies at %gs. GCC's __thread would be a call into libgcc.
 enum {
-    BLOCK_SELF = 0x30,
+    // Not the block's own address, at 0x30: that shares a cache set with the page-aligned first
+    // task, and on AMD's CPUs one such pair of lines in 256 evict each other at every call.
+    BLOCK_THREAD_ID = 0x48,
     BLOCK_SLOTS = 0x1480,
 };
 
@@ -209,7 +211,7 @@ CT_INLINE uintptr_t thread_word(uintptr_t offset)
 
 CT_INLINE bool ct_port_is_first_task(void)
 {
-    return CT_LIKELY(gate.first_thread == thread_word(BLOCK_SELF));
+    return CT_LIKELY(gate.first_thread == thread_word(BLOCK_THREAD_ID));
 }
 
 CT_INLINE struct ct_task *ct_port_task(void)
