@@ -6,7 +6,7 @@ nothing. A console program starts in it within milliseconds.
 
 import contextlib
 import os
-import signal
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,7 +14,13 @@ from pathlib import Path
 LOADER = "/usr/lib/wine/wine64"
 SERVER = Path("/usr/lib/wine/wineserver64")
 TRIPLE = "x86_64-w64-mingw32"
+BOOTED = Path(__file__).resolve().parents[1] / "programs/windows/booted.c"
 IDLE_SECONDS = 900  # Then the server leaves by itself, should the run have been killed.
+
+
+def _quietly(*command):
+    subprocess.run(command, check=True, timeout=120, stdin=subprocess.DEVNULL,
+                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def _make_prefix(prefix):
@@ -29,7 +35,7 @@ def _make_prefix(prefix):
 @contextlib.contextmanager
 def serving():
     """Sets the environment. Without Wine it does nothing, and the tests that need it fail."""
-    if not SERVER.exists():
+    if not SERVER.exists() or not shutil.which(f"{TRIPLE}-gcc"):
         yield
         return
     libraries = [f"/usr/{TRIPLE}/lib", *Path("/usr/lib/gcc", TRIPLE).glob("*-win32")]
@@ -38,10 +44,10 @@ def serving():
         os.environ.update(WINEPREFIX=prefix, WINEDEBUG="-all",
                           WINEDLLOVERRIDES="wineboot.exe,winedbg.exe=d",
                           WINEPATH=";".join(f"Z:{folder}" for folder in libraries))
-        with subprocess.Popen([SERVER, "--foreground", f"--persistent={IDLE_SECONDS}"],
-                              stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                              stderr=subprocess.DEVNULL) as server:
-            try:
-                yield
-            finally:
-                server.send_signal(signal.SIGINT)  # It ends its programs first.
+        _quietly(SERVER, f"--persistent={IDLE_SECONDS}")
+        try:
+            _quietly(f"{TRIPLE}-gcc", BOOTED, "-lntdll", "-o", f"{prefix}/booted.exe")
+            _quietly(LOADER, f"{prefix}/booted.exe")
+            yield
+        finally:
+            subprocess.run([SERVER, "--kill"])  # That of this prefix, with its programs.
