@@ -8,7 +8,6 @@
 Every test starts in an empty folder of its own, with no CALLTICK_ setting in the environment.
 """
 
-import contextlib
 import fcntl
 import functools
 import hashlib
@@ -20,15 +19,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "scenarios")
 
 import harness  # noqa: E402
-import wine  # noqa: E402
 from browser import Browser  # noqa: E402
-
-
-def pytest_configure(config):
-    if "PYTEST_XDIST_WORKER" not in os.environ:  # Workers inherit the server's environment.
-        services = contextlib.ExitStack()
-        services.enter_context(wine.serving())
-        config.add_cleanup(services.close)
 
 
 @pytest.fixture(scope="session")

@@ -57,6 +57,10 @@ def fib(build_once, tmp_path):
 FIB_CALLS = {"main": 1, "fib": 177}
 
 
+def test_wine_uses_the_runs_own_prefix():
+    assert Path(os.environ["WINEPREFIX"], "booted.exe").exists()
+
+
 # Threads and fibers
 
 @runtime
