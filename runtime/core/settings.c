@@ -56,9 +56,10 @@ static void read_timeline_settings(const char *(*variable)(const char *name))
 
 CT_LOCAL void ct_settings_read(const char *(*variable)(const char *name))
 {
+    static const struct ct_settings defaults = { .timing = CT_TIMING_AUTO,
+                                                 .path_budget = DEFAULT_PATH_BUDGET };
     struct ct_settings *settings = &ct_process->settings;
-    *settings =
-        (struct ct_settings){ .timing = CT_TIMING_AUTO, .path_budget = DEFAULT_PATH_BUDGET };
+    ct_copy(settings, &defaults, sizeof defaults);
 
     const char *value = variable("CALLTICK_TIMING");
     if (is_set(value) && ct_same_text(value, "exact"))

@@ -51,7 +51,8 @@ static bool grow_sightings(struct ct_ticker *ticker)
     for (uint32_t i = 0; i < old_capacity; i++) {
         const struct ct_format_sample *sample = old[i].sample;
         if (sample)
-            *sighting_slot(ticker, sample->tree, sample->node, sample->owner) = old[i];
+            ct_copy(sighting_slot(ticker, sample->tree, sample->node, sample->owner), &old[i],
+                    sizeof *old);
     }
     ct_heap_give(old, old_capacity * sizeof *old);
     return true;
