@@ -5,7 +5,7 @@
 #include "profile/selection.h"
 #include "trace/folder.h"
 #include "view/line_reading.h"
-#include "view/summary.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,6 +13,7 @@
 enum {
     USUAL_FUNCTIONS = 3,
     LEAST_FOLD = 3,
+    MARGIN = 21, // Up to the end of a line's number.
     // A line is hot with a third of the time of its block's hottest, and cold below a hundredth.
     HOT_PARTS = 3,
     COLD_PARTS = 100,
@@ -174,7 +175,12 @@ static void print_line(const struct annotation *annotation, const struct ct_line
                  share_of(annotation, line ? total_of(line) - own_ns : 0).text, number,
                  *text ? "  " : "", text);
     g_autofree char *remark = line ? remark_on(line) : NULL;
-    screen_print(annotation->screen, STYLE_DIM, "%s", remark ? remark : "");
+    if (remark && *remark) {
+        if (MARGIN + 2 + screen_width_of(text) + screen_width_of(remark) >
+            annotation->screen->width)
+            fprintf(annotation->screen->out, "\n%*s", MARGIN, "");
+        screen_print(annotation->screen, STYLE_DIM, "%s", remark);
+    }
     fputc('\n', annotation->screen->out);
     if (annotation->listing)
         print_instructions(annotation, file, number);
@@ -213,7 +219,7 @@ static void print_title(const struct annotation *annotation, const struct block 
     }
     screen_print(annotation->screen, block->function ? STYLE_PLAIN : STYLE_BOLD, "%s",
                  block->file->file);
-    fprintf(annotation->screen->out, "  self %s of %s\n", units_time(self_ns).text,
+    fprintf(annotation->screen->out, "  self ~%s of %s\n", units_time(self_ns).text,
             units_time(annotation->lines->total_ns).text);
 }
 
@@ -324,7 +330,7 @@ struct ct_error *annotate_run(int argc, const char **argv, G_GNUC_UNUSED int *st
     g_autoptr(GHashTable) texts =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ct_source_file_destroy);
     const struct annotation annotation = { &reading.screen, lines, listing, texts, wants_all };
-    summary_print(&reading);
+    line_reading_print_summary(&reading, lines);
     for (guint i = 0; i < blocks->len; i++) {
         fputs(i ? "\n" : "", reading.screen.out);
         print_block(&annotation, &g_array_index(blocks, struct block, i));

@@ -146,7 +146,8 @@ static void add_block(struct blocks *blocks, const struct ct_function *centre)
                           .calls = cell_calls(centre->calls, centre) };
     struct line self = { "self", .time = centre->self, .whole_ns = centre->total.ns };
     if (centre->calls > 1)
-        g_snprintf(self.note, sizeof self.note, "(mean call %s)",
+        g_snprintf(self.note, sizeof self.note, "(mean call %s%s)",
+                   ct_time_is_estimate(centre->total) ? "~" : "",
                    units_time(cell_mean(centre->total, centre->calls).number).text);
     g_ptr_array_add(rows, g_memdup2(&whole, sizeof whole));
     g_ptr_array_add(rows, g_memdup2(&self, sizeof self));
@@ -210,6 +211,8 @@ static struct ct_error *print_text(struct reading *reading, GPtrArray *named)
     struct hints hints = { reading, 0 };
     if (first->total.ns > first->self.ns && !reading->focus)
         hints_offer(&hints, "all that runs under", "tree --focus", first);
+    if (first->self.ns > first->total.ns / 2)
+        hints_offer_lines(&hints, first);
     return NULL;
 }
 

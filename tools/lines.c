@@ -3,7 +3,6 @@
 #include "symbols/source_path.h"
 #include "view/hints.h"
 #include "view/line_reading.h"
-#include "view/summary.h"
 #include "view/table_data.h"
 
 #include <inttypes.h>
@@ -65,7 +64,7 @@ static const struct column_set line_columns = {
 static void print_text(struct reading *reading, const struct ct_lines *lines,
                        const struct table *table)
 {
-    summary_print(reading);
+    line_reading_print_summary(reading, lines);
     table_write_text(table, &reading->screen);
     uint64_t rest_ns = lines->total_ns - lines->unplaced_ns;
     for (guint i = 0; i < table->rows->len; i++)

@@ -10,6 +10,12 @@ enum {
     SCREENFUL = 20
 };
 
+/** Waiting for a free core says nothing about the function. */
+static bool mostly_sleeps(const struct ct_profile *profile, const struct ct_function *function)
+{
+    return function->self.wait_ns > ct_profile_queued_ns(profile) + function->self.ns / 2;
+}
+
 static void offer_hints(const struct reading *reading)
 {
     const struct ct_profile *profile = reading->profile;
@@ -18,15 +24,18 @@ static void offer_hints(const struct reading *reading)
         const struct ct_function *function = profile->functions->pdata[i];
         if (function->self.ns > (hottest ? hottest->self.ns : 0))
             hottest = function;
-        if (function_has_outlier(function) &&
+        if (function_has_outlier(profile, function) &&
             (!outlier || function->extremes.longest_ns > outlier->extremes.longest_ns))
             outlier = function;
     }
 
     struct hints hints = { reading, 0 };
     if (hottest && profile->functions->len > 1) {
-        g_autofree char *reason = g_strdup_printf(
-            "%s is in", units_share(units_ratio(hottest->self.ns, profile->total_ns)).text);
+        bool waits = mostly_sleeps(profile, hottest);
+        uint64_t ns = waits ? hottest->self.wait_ns : hottest->self.ns;
+        g_autofree char *reason =
+            g_strdup_printf("%s is %sin", units_share(units_ratio(ns, profile->total_ns)).text,
+                            waits ? "waiting " : "");
         hints_offer(&hints, reason, "graph", hottest);
     }
     if (outlier) {
@@ -34,6 +43,8 @@ static void offer_hints(const struct reading *reading)
         g_autofree char *reason = g_strdup_printf("one call is %s of", units_share(share).text);
         hints_offer(&hints, reason, "slowest", outlier);
     }
+    if (hottest)
+        hints_offer_lines(&hints, hottest);
 }
 
 static struct ct_error *print_text(struct reading *reading, const struct table *table)

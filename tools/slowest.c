@@ -187,8 +187,10 @@ static void print_breakdown(struct reading *reading, const struct ct_slow_call *
 {
     guint count = parts->rows->len;
     if (count == 0) {
-        puts(call->lane ? "\nThe timeline does not hold call 1."
-                        : "\nTo see inside a call, run with `calltick record --timeline`.");
+        if (call->lane)
+            puts("\nThe timeline does not hold call 1.");
+        else
+            hints_offer_timeline(&(struct hints){ reading, 0 }, call->thread->run);
         return;
     }
     int64_t covered_ns = 0;

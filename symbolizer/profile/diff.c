@@ -102,6 +102,7 @@ static struct ct_error *read_side(struct ct_diff *diff, enum ct_side which, stru
 
     g_autoptr(GHashTable) groups = group_runs(profile->runs);
     unsigned count = diff->run_counts[which] = g_hash_table_size(groups);
+    diff->queued_ns[which] = ct_profile_queued_ns(profile);
     uint64_t wall_ns = 0;
     for (guint i = 0; !error && i < profile->runs->len; i++) {
         const struct ct_run *run = profile->runs->pdata[i];
@@ -141,8 +142,10 @@ static void add_function(struct ct_diff *diff, const struct side *sides,
         if (!function)
             continue;
         struct squares squares = sides[side].by_id[function->id];
-        self[side] = (struct ct_series){ function->self, squares.self, count };
-        total[side] = (struct ct_series){ function->total, squares.total, count };
+        self[side] =
+            (struct ct_series){ function->self, squares.self, count, diff->queued_ns[side] };
+        total[side] =
+            (struct ct_series){ function->total, squares.total, count, diff->queued_ns[side] };
         row->calls[side] = ct_mean_of(function->calls, count);
         diff->by_id[side][function->id] = row;
     }
@@ -179,7 +182,8 @@ static struct ct_series whole_of(const struct ct_diff *diff, const struct side *
     const char *const *focus = sides[side].request.focus;
     if (!focus || !*focus)
         sum.sampled_ns = MIN(sum.sampled_ns, profile->profiler_ns);
-    return (struct ct_series){ sum, sides[side].whole_squares, diff->run_counts[side] };
+    return (struct ct_series){ sum, sides[side].whole_squares, diff->run_counts[side],
+                               diff->queued_ns[side] };
 }
 
 struct ct_error *ct_diff_create(const struct ct_profile_request *old,
@@ -238,7 +242,8 @@ static void measure_path(const struct ct_diff *diff, struct ct_diff_path *path)
 {
     struct ct_series self[CT_SIDES], total[CT_SIDES];
     for (enum ct_side side = 0; side < CT_SIDES; side++) {
-        self[side] = total[side] = (struct ct_series){ .run_count = diff->run_counts[side] };
+        self[side] = total[side] = (struct ct_series){ .run_count = diff->run_counts[side],
+                                                       .queued_ns = diff->queued_ns[side] };
         if (path->sides[side]) {
             self[side].sum = ct_profile_path(diff->profiles[side], path->sides[side])->self;
             total[side].sum = ct_profile_path(diff->profiles[side], path->sides[side])->total;

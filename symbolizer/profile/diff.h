@@ -54,7 +54,8 @@ struct ct_diff_path {
 
 struct ct_diff {
     struct ct_profile *profiles[CT_SIDES]; // Each the sum of its runs. Show their `warnings`.
-    unsigned run_counts[CT_SIDES];         // A process and its descendants are one run.
+    uint64_t queued_ns[CT_SIDES];
+    unsigned run_counts[CT_SIDES]; // A process and its descendants are one run.
     uint64_t wall_ns[CT_SIDES];
     struct ct_change total;
     GPtrArray *functions; // struct ct_diff_function: those of the new side, then the gone ones.

@@ -21,6 +21,15 @@ static double variance_of(struct ct_series series)
     return fmax(of_sampling / count, of_runs) / count;
 }
 
+/** The part of a change that may be the machine's doing: more or less waiting for a free core. */
+static double queueing_in(struct ct_change change, struct ct_series old, struct ct_series new)
+{
+    bool is_slower = change.ns[CT_NEW] > change.ns[CT_OLD];
+    struct ct_series slower = is_slower ? new : old;
+    double more_wait_ns = (double)(is_slower ? change.wait_change_ns : -change.wait_change_ns);
+    return fmin(fmax(more_wait_ns, 0), (double)ct_mean_of(slower.queued_ns, slower.run_count));
+}
+
 struct ct_change ct_change_between(struct ct_series old, struct ct_series new)
 {
     struct ct_change change = {
@@ -33,7 +42,8 @@ struct ct_change ct_change_between(struct ct_series old, struct ct_series new)
     bool knows_spread =
         MIN(old.run_count, new.run_count) >= TRUSTED_RUNS && old.square_sum + new.square_sum > 0;
     double drift_ns = knows_spread ? 0 : ASSUMED_DRIFT * (double)change.ns[CT_OLD];
-    change.measured_noise_ns = ct_whole_ns(measured_ns);
-    change.noise_ns = ct_whole_ns(fmax(measured_ns, drift_ns));
+    double queueing_ns = knows_spread ? 0 : queueing_in(change, old, new);
+    change.measured_noise_ns = ct_whole_ns(measured_ns + queueing_ns);
+    change.noise_ns = ct_whole_ns(fmax(measured_ns, drift_ns) + queueing_ns);
     return change;
 }

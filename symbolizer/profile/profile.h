@@ -180,6 +180,9 @@ struct ct_error *ct_profile_create(const struct ct_profile_request *request,
 void ct_profile_destroy(struct ct_profile *profile); // Accepts NULL.
 CT_DEFINE_SCOPED(ct_profile)
 
+/** How long its threads waited for a free core, at least. */
+uint64_t ct_profile_queued_ns(const struct ct_profile *profile);
+
 /** The listed functions that a user's argument means, in an array for the caller to unref. */
 struct ct_error *ct_profile_find(const struct ct_profile *profile, const char *argument,
                                  GPtrArray **functions);

@@ -108,6 +108,22 @@ static void settle_extremes(struct ct_function *function)
     }
 }
 
+/** By chance a part of a run can hold more samples than it had time for. */
+static void bound_spots(struct ct_profile *profile)
+{
+    struct ct_spot *spots = (struct ct_spot *)(void *)profile->spots->data;
+    double sampled_ns = 0;
+    for (guint i = 0; i < profile->spots->len; i++)
+        sampled_ns += (double)spots[i].time.ns;
+    if (sampled_ns <= (double)profile->total_ns)
+        return;
+    double scale = (double)profile->total_ns / sampled_ns;
+    for (guint i = 0; i < profile->spots->len; i++) {
+        spots[i].time.ns = ct_whole_ns((double)spots[i].time.ns * scale);
+        spots[i].time.wait_ns = ct_whole_ns((double)spots[i].time.wait_ns * scale);
+    }
+}
+
 void ct_builder_sum_up(struct ct_builder *builder)
 {
     struct ct_profile *profile = builder->profile;
@@ -121,6 +137,8 @@ void ct_builder_sum_up(struct ct_builder *builder)
     total_functions(paths, known->len);
     total_pathless_edges(profile);
     add_path_edges(builder, paths, profile->paths->len);
+    if (builder->request->focus)
+        bound_spots(profile);
 
     for (guint i = 0; i < known->len; i++) {
         struct ct_function *function = known->pdata[i];

@@ -119,3 +119,11 @@ bool ct_thread_matches(const struct ct_trace_tree *tree, const char *argument)
     return g_pattern_match_simple(argument, name) ||
            (strcmp(argument, "main") == 0 && (tree->state.flags & CT_TREE_MAIN));
 }
+
+uint64_t ct_profile_queued_ns(const struct ct_profile *profile)
+{
+    uint64_t sum = 0;
+    for (guint i = 0; i < profile->threads->len; i++)
+        sum += ((const struct ct_thread *)profile->threads->pdata[i])->queued_ns;
+    return sum;
+}

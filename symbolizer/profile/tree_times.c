@@ -6,7 +6,8 @@
 
 // The ticker looks about once a millisecond, so it says nothing about a shorter call.
 enum {
-    SAMPLED_CALL_NS = 2000000
+    LOOK_NS = 1000000,
+    SAMPLED_CALL_NS = 2 * LOOK_NS
 };
 
 uint64_t ct_trace_ticks_to_ns(const struct ct_trace *trace, uint64_t ticks)
@@ -49,7 +50,9 @@ static void set_self_times(struct ct_tree_times *times, const struct ct_trace *t
             continue;
         struct ct_node_times *own = &times->nodes[i];
         own->self.ns = fine_to_ns(times, shares[i].self);
-        own->self.sampled_ns = MAX(fine_to_ns(times, shares[i].sampled), has_untimed_calls(node));
+        // Counted calls that the ticker never met may still have taken as long as a look.
+        uint64_t unseen_ns = has_untimed_calls(node) ? CLAMP(own->self.ns, 1, LOOK_NS) : 0;
+        own->self.sampled_ns = MAX(fine_to_ns(times, shares[i].sampled), unseen_ns);
         own->hooks_ns = fine_to_ns(times, shares[i].hooks);
         times->total_ns += (double)own->self.ns;
     }
@@ -66,6 +69,7 @@ static void leave_out_waiting(struct ct_tree_times *times)
 {
     for (uint32_t i = 0; i < times->tree->nodes->len; i++) {
         struct ct_time *self = &times->nodes[i].self;
+        times->nodes[i].left_out_ns = self->wait_ns;
         *self = (struct ct_time){ ct_time_cpu_ns(*self), MAX(self->sampled_ns, self->wait_ns), 0 };
     }
 }
@@ -134,11 +138,16 @@ static void set_totals(struct ct_tree_times *times)
             own->total.ns += own->self.ns + own->pathless_ns;
             times->nodes[node->parent].total.ns += own->total.ns;
             times->nodes[node->parent].hooks_ns += own->hooks_ns;
+            times->nodes[node->parent].left_out_ns += own->left_out_ns;
         }
         bool is_graft = i >= times->tree->state.node_count;
-        own->total.sampled_ns = has_untimed_calls(node) || is_graft
-                                    ? MAX(own->total.ns, 1)
-                                    : MIN(own->total.ns, own->hooks_ns);
+        if (has_untimed_calls(node) || is_graft)
+            own->total.sampled_ns = MAX(own->total.ns, 1);
+        else
+            own->total.sampled_ns = MIN(own->total.ns, MAX(own->hooks_ns, own->left_out_ns));
+        // One figure cannot be both measured and an estimate.
+        if (own->total.ns == own->self.ns)
+            own->total.sampled_ns = own->self.sampled_ns;
     }
 }
 

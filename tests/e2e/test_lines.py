@@ -165,7 +165,7 @@ def test_a_program_without_the_flag_has_functions_and_lines(hot, calltick):
     program = Program(Path(shutil.copy(hot(profiled=False), ".")).resolve())
     trace = recorded(program).trace
     listing = calltick("annotate", "--asm", "powers", trace).stdout
-    assert re.search(r"sink = pow.*\n(.*\|.*\n)*?.*%  +\| +\w+  callq +0x\w+ <pow>", listing)
+    assert re.search(r"-> \[libm\] pow.*\n(.*\|.*\n)*?.*%  +\| +\w+  callq +0x\w+ <pow>", listing)
 
     os.remove(program)  # The trace is sealed.
     check_hot(trace)
@@ -232,14 +232,15 @@ def test_stabs_and_sources_in_a_subfolder(calltick, tmp_path):
 def test_fortran(build, calltick):
     trace = build("lines/powers.f90", flags="-O1").run(env=SAMPLED).trace
     assert hottest(trace) == marked("lines/powers.f90", "pow")
-    assert "line: pow  -> [libm] pow" in calltick("annotate", "powers.f90", trace).stdout
+    assert re.search(r"line: pow\s+-> \[libm\] pow",
+                     calltick("annotate", "powers.f90", trace).stdout)
 
 
 def test_templates_share_their_lines_and_system_headers_pass_library_time_on(build, calltick):
     trace = build("lines/templates.cpp", flags="-O1").run(env=SAMPLED).trace
     assert hottest(trace) == marked("lines/templates.cpp", "relax")
     assert calltick("annotate", "Grid::relax", trace).stdout.count("line: relax") == 1
-    assert "line: stream  -> [libstdc++] std::ostream::_M_insert\n" in calltick(
+    assert f"line: stream\n{'':23}-> [libstdc++] std::ostream::_M_insert\n" in calltick(
         "annotate", "main", trace).stdout
 
 

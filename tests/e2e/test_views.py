@@ -33,17 +33,18 @@ self%     self    total  calls  longest  function  location
 > at least (not every call was timed)   ~ sampled
 
 Next: 34% is in lex    calltick graph lex made.calltick
+      for source lines and libraries    calltick record --lines -- /nowhere/prog
 """
 
 
 def test_graph_shows_callers_and_callees(calltick):
     assert calltick("graph", "parse", example().write()).stdout.split("\n\n")[1:3] == [
         "path: main > parse", """\
-             total  share  calls  function            location
-called by  ~800 ns   100%      2  main                prog.c:1
->          ~800 ns   100%      2  parse               prog.c:2
-self       ~300 ns    38%         (mean call 400 ns)
-calls      ~500 ns    62%    500  lex                 prog.c:3
+             total  share  calls  function             location
+called by  ~800 ns   100%      2  main                 prog.c:1
+>          ~800 ns   100%      2  parse                prog.c:2
+self       ~300 ns    38%         (mean call ~400 ns)
+calls      ~500 ns    62%    500  lex                  prog.c:3
 ~ sampled"""]
 
 
@@ -97,7 +98,8 @@ def test_long_names_are_shortened_and_hints_can_be_pasted(calltick):
     assert max(map(len, lines[:8])) <= 80
     printed = lines[5].split("  ")[-1]
     assert printed.endswith("::get(int)")
-    for arguments in (shlex.split(lines[-1])[1:], ["graph", printed]):
+    (hint,) = (line for line in lines if "calltick graph" in line)
+    for arguments in (shlex.split(hint)[1:], ["graph", printed]):
         edges = calltick(*arguments, "--format", "csv").stdout.splitlines()[1:]
         assert [row[1] for row in csv.reader(edges)] == [scope + "get(int)"]
     assert scope + "get(int)" in calltick("report", "--names", "full").stdout

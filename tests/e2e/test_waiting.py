@@ -47,7 +47,7 @@ def test_the_cpu_clock_ranks_by_cpu_time(calltick):
                     mixed().write()).stdout
     assert "wall 2.00 us   CPU 700 ns   waiting 1.30 us" in text
     assert "CPU time only" in text
-    assert "500 ns  500 ns  work" in text.split("function\n")[1].splitlines()[0]
+    assert text.split("function\n")[1].split()[:5] == ["500", "ns", "500", "ns", "work"]
 
 
 def test_the_header_says_when_cores_were_short(calltick):

@@ -36,9 +36,10 @@ static unsigned marks_of(struct ct_time self, struct ct_time total)
 static void write_function(struct view *view, const struct ct_function *function)
 {
     const struct ct_extremes *extremes = &function->extremes;
-    unsigned marks =
-        marks_of(function->self, function->total) | (extremes->is_estimate ? LONGEST_SAMPLED : 0) |
-        (extremes->is_partial ? AT_LEAST : 0) | (function_has_outlier(function) ? OUTLIER : 0);
+    unsigned marks = marks_of(function->self, function->total) |
+                     (extremes->is_estimate ? LONGEST_SAMPLED : 0) |
+                     (extremes->is_partial ? AT_LEAST : 0) |
+                     (function_has_outlier(view->profile, function) ? OUTLIER : 0);
     view->symbols[function->id] =
         page_symbol(view->page, view->pairs ? view->pairs[function->id]->shown : function);
     page_begin_array(view->page, NULL);

@@ -1,14 +1,24 @@
 #include "view/function_columns.h"
 
-bool function_has_outlier(const struct ct_function *function)
+/** On a busy machine any call may lose its core for a few of the scheduler's slices. */
+static bool may_be_preemption(const struct ct_profile *profile, uint64_t ns)
+{
+    enum {
+        MOST_NS = 20000000
+    };
+    return ns < MOST_NS && ns <= ct_profile_queued_ns(profile);
+}
+
+bool function_has_outlier(const struct ct_profile *profile, const struct ct_function *function)
 {
     enum {
         MIN_CALLS = 20,
         MIN_NS = 1000000
     };
     uint64_t longest_ns = function->extremes.longest_ns;
-    return !function->is_recursive && function->calls >= MIN_CALLS && longest_ns >= MIN_NS &&
-           longest_ns > function->total.ns / 2;
+    return !profile->is_cpu_only && !function->is_recursive && function->calls >= MIN_CALLS &&
+           longest_ns >= MIN_NS && longest_ns > function->total.ns / 2 &&
+           !may_be_preemption(profile, longest_ns);
 }
 
 struct cell cell_mean(struct ct_time time, uint64_t calls)
@@ -25,7 +35,7 @@ static struct cell cell_extreme(const struct ct_profile *profile,
     struct cell cell = cell_ns(ns);
     cell.marks = (function->extremes.is_partial ? if_partial : 0) |
                  (function->extremes.is_estimate ? MARK_SAMPLED : 0);
-    if (if_partial == MARK_AT_LEAST && function_has_outlier(function))
+    if (if_partial == MARK_AT_LEAST && function_has_outlier(profile, function))
         cell.marks |= MARK_OUTLIER;
     return function->calls && !profile->is_cpu_only ? cell : (struct cell){ 0 };
 }

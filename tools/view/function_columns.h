@@ -7,7 +7,7 @@
 extern const struct column_set function_columns;
 
 /** Whether one call of many took much of the function's time. */
-bool function_has_outlier(const struct ct_function *function);
+bool function_has_outlier(const struct ct_profile *profile, const struct ct_function *function);
 
 /** Whether it shows what only ct_timeline_measure_percentiles fills in. */
 bool column_needs_timeline(const struct column *column);

@@ -1,7 +1,7 @@
 #include "view/hints.h"
 
 #include "base/text.h"
-#include "command.h"
+#include "profile/lines.h"
 
 #include <string.h>
 
@@ -65,6 +65,21 @@ static char *argument_for(const GPtrArray *functions, const struct ct_function *
     return g_strdup(g_hash_table_lookup(apart, function));
 }
 
+static void print_hint(struct hints *hints, const char *why, const char *command)
+{
+    // A path that cannot be shown as it is cannot be pasted either.
+    g_autofree char *shown = ct_text_printable(command);
+    if (hints->count == MAX_HINTS || strcmp(shown, command) != 0)
+        return;
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new();
+    g_ptr_array_add(pieces, (char *)why);
+    g_ptr_array_add(pieces, shown);
+    const struct screen *screen = &hints->reading->screen;
+    if (hints->count == 0)
+        fputc('\n', screen->out);
+    screen_flow(screen, hints->count++ ? "      " : "Next: ", pieces, "    ");
+}
+
 void hints_offer(struct hints *hints, const char *reason, const char *command,
                  const struct ct_function *function)
 {
@@ -74,24 +89,57 @@ void hints_offer(struct hints *hints, const char *reason, const char *command,
 void hints_offer_among(struct hints *hints, const char *reason, const char *command,
                        const struct ct_function *function, const GPtrArray *functions)
 {
-    g_autofree char *command_name = g_strndup(command, strcspn(command, " "));
-    if (hints->count == MAX_HINTS || !command_named(command_name))
-        return;
     g_autofree char *argument = argument_for(functions, function);
     g_autoptr(GString) line = g_string_new("calltick ");
     hints_append_word(g_string_append(line, command), argument);
     append_reading(line, hints->reading);
-
-    // A path that cannot be shown as it is cannot be pasted either.
-    g_autofree char *shown = ct_text_printable(line->str);
-    if (strcmp(shown, line->str) != 0)
-        return;
     g_autofree char *why = g_strdup_printf("%s %s", reason, argument);
-    g_autoptr(GPtrArray) pieces = g_ptr_array_new();
-    g_ptr_array_add(pieces, why);
-    g_ptr_array_add(pieces, shown);
-    const struct screen *screen = &hints->reading->screen;
-    if (hints->count == 0)
-        fputc('\n', screen->out);
-    screen_flow(screen, hints->count++ ? "      " : "Next: ", pieces, "    ");
+    print_hint(hints, why, line->str);
+}
+
+char *hints_record_again(const struct ct_run *run, const char *option)
+{
+    GString *command = g_string_new(NULL);
+    g_string_printf(command, "calltick record %s --", option);
+    for (char **word = run->command; *word; word++)
+        hints_append_word(command, *word);
+    return g_string_free(command, FALSE);
+}
+
+void hints_offer_timeline(struct hints *hints, const struct ct_run *run)
+{
+    g_autofree char *command = hints_record_again(run, "--timeline");
+    print_hint(hints, "to see inside a call",
+               run->header.system == CT_SYSTEM_LINUX ? command
+                                                     : "run again with CALLTICK_TIMELINE=all");
+}
+
+/** Whether `annotate` has something to show for it. */
+static bool has_sampled_lines(const struct ct_lines *lines, const struct ct_function *function)
+{
+    for (guint i = 0; i < lines->functions->len; i++)
+        if (strcmp(((const struct ct_function *)lines->functions->pdata[i])->name,
+                   function->name) == 0)
+            return true;
+    return false;
+}
+
+void hints_offer_lines(struct hints *hints, const struct ct_function *function)
+{
+    const struct ct_profile *profile = hints->reading->profile;
+    const struct ct_run *run = profile->runs->pdata[0];
+    if (!run->header.lines) {
+        g_autofree char *command = hints_record_again(run, "--lines");
+        if (run->header.system == CT_SYSTEM_LINUX && function->file && *run->command)
+            print_hint(hints, "for source lines and libraries", command);
+        return;
+    }
+    SCOPED(ct_lines) *lines = ct_lines_create(profile);
+    if (has_sampled_lines(lines, function)) {
+        hints_offer(hints, "the lines of", "annotate", function);
+    } else if (lines->lines->len) {
+        g_autoptr(GString) command = g_string_new("calltick lines");
+        append_reading(command, hints->reading);
+        print_hint(hints, "by source line", command->str);
+    }
 }

@@ -11,7 +11,7 @@ struct hints {
 
 /**
  * Prints "REASON FUNCTION   calltick COMMAND FUNCTION ...". COMMAND may end in an option that
- * takes the function. Does nothing after two hints, or if there is no such command.
+ * takes the function. Does nothing after two hints.
  */
 void hints_offer(struct hints *hints, const char *reason, const char *command,
                  const struct ct_function *function);
@@ -19,6 +19,15 @@ void hints_offer(struct hints *hints, const char *reason, const char *command,
 /** The same, where the command chooses among other `functions` than the profile's. */
 void hints_offer_among(struct hints *hints, const char *reason, const char *command,
                        const struct ct_function *function, const GPtrArray *functions);
+
+/** Leads to the source lines of `function`, or to the command that records them, where one can. */
+void hints_offer_lines(struct hints *hints, const struct ct_function *function);
+
+/** Leads to a recording of `run` that has a timeline. */
+void hints_offer_timeline(struct hints *hints, const struct ct_run *run);
+
+/** "calltick record OPTION -- " and the run's own command line. The caller frees it. */
+char *hints_record_again(const struct ct_run *run, const char *option);
 
 /** Appends a space, and `word` as a shell needs it. */
 void hints_append_word(GString *command, const char *word);

@@ -2,6 +2,8 @@
 
 #include "command.h"
 #include "view/hints.h"
+#include "view/summary.h"
+#include "view/units.h"
 
 static struct ct_error *explain_no_samples(const struct ct_run *run)
 {
@@ -17,11 +19,22 @@ static struct ct_error *explain_no_samples(const struct ct_run *run)
         return ct_fail(CT_FAULT_MISSING,
                        "no sample of %s fell in the chosen code; let it run longer", run->path);
 
-    g_autoptr(GString) command = g_string_new("calltick record --lines --");
-    for (char **word = run->command; *word; word++)
-        hints_append_word(command, *word);
+    g_autofree char *command = hints_record_again(run, "--lines");
     return ct_fail(CT_FAULT_MISSING, "%s has no samples of lines; record them with: %s", run->path,
-                   command->str);
+                   command);
+}
+
+void line_reading_print_summary(const struct reading *reading, const struct ct_lines *lines)
+{
+    summary_print(reading);
+    uint64_t whole_ns = reading->profile->total_ns;
+    uint64_t missed_ns = whole_ns - MIN(lines->total_ns, whole_ns);
+    if (missed_ns <= whole_ns / 10)
+        return;
+    bool was_queued = ct_profile_queued_ns(reading->profile) > missed_ns / 2;
+    fprintf(reading->screen.out, "Samples cover %s of %s%s.\n\n", units_time(lines->total_ns).text,
+            units_time(whole_ns).text,
+            was_queued ? "; they miss time spent waiting for a core" : "");
 }
 
 struct ct_error *line_reading_load(struct reading *reading, struct ct_lines **out)

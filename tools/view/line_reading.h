@@ -8,4 +8,7 @@
 /** Loads the reading and its lines. If there are none, the error says how to get some. */
 struct ct_error *line_reading_load(struct reading *reading, struct ct_lines **out);
 
+/** The usual header, and why the lines add up to less than it says, if they do. */
+void line_reading_print_summary(const struct reading *reading, const struct ct_lines *lines);
+
 #endif

@@ -28,6 +28,7 @@ struct shown_column {
     const char *title;
     char **texts; // By row.
     size_t width;
+    unsigned marks;
     bool is_left, has_cells, has_names, has_locations, is_dropped;
 };
 
@@ -86,7 +87,8 @@ static void append_other_names(GString *text, const struct ct_function *function
     }
 }
 
-static char *marked_text(const struct layout *layout, struct cell cell, size_t width)
+static char *marked_text(const struct layout *layout, struct cell cell, size_t width,
+                         unsigned *shown_marks)
 {
     GString *text = g_string_new(NULL);
     size_t indent = (size_t)cell.depth * layout->indent_step;
@@ -100,7 +102,7 @@ static char *marked_text(const struct layout *layout, struct cell cell, size_t w
         const char **side = *marks[i].before ? &before : &after;
         if ((cell.marks & marks[i].mark) && !**side) {
             *side = *marks[i].before ? marks[i].before : marks[i].after;
-            layout->screen->marks |= marks[i].mark;
+            *shown_marks |= marks[i].mark;
         }
     }
     g_autofree char *plain =
@@ -123,7 +125,7 @@ static void render(const struct layout *layout, guint position, size_t width,
         struct cell cell = table_cell(table, row, position);
         if (cell.marks & MARK_BLANK)
             cell = (struct cell){ 0 };
-        column->texts[row] = marked_text(layout, cell, width);
+        column->texts[row] = marked_text(layout, cell, width, &column->marks);
         size_t cell_width = screen_width_of(column->texts[row]);
         column->width = MAX(column->width, cell_width);
         column->has_cells |= cell.kind != CELL_EMPTY;
@@ -131,6 +133,19 @@ static void render(const struct layout *layout, guint position, size_t width,
         column->has_locations |= cell.kind == CELL_LOCATION;
         column->has_names |= cell.kind == CELL_FUNCTION;
     }
+}
+
+/** Returns the width that this saves. Columns that the user picked stay. */
+static size_t drop(const struct layout *layout, struct shown_column *columns, guint count,
+                   const char *title)
+{
+    for (guint i = 0; !layout->table->is_picked && i < count; i++) {
+        if (!columns[i].is_dropped && strcmp(columns[i].title, title) == 0) {
+            columns[i].is_dropped = true;
+            return columns[i].width + GAP;
+        }
+    }
+    return 0;
 }
 
 static void fit(const struct layout *layout, struct shown_column *columns, guint count)
@@ -141,12 +156,9 @@ static void fit(const struct layout *layout, struct shown_column *columns, guint
         columns[i].is_dropped = !columns[i].has_cells && layout->table->rows->len;
         width += columns[i].is_dropped ? 0 : columns[i].width + GAP;
     }
-    for (guint i = 0; !layout->table->is_picked && i < count; i++) {
-        if (width > room && !columns[i].is_dropped && strcmp(columns[i].title, "location") == 0) {
-            columns[i].is_dropped = true;
-            width -= columns[i].width + GAP;
-        }
-    }
+    static const char *const lesser[] = { "location", "in libs" };
+    for (size_t i = 0; i < G_N_ELEMENTS(lesser) && width > room; i++)
+        width -= drop(layout, columns, count, lesser[i]);
     for (guint i = 0; i < count && width > room; i++) {
         if (!columns[i].has_names)
             continue;
@@ -154,6 +166,11 @@ static void fit(const struct layout *layout, struct shown_column *columns, guint
         render(layout, i, MAX(room - MIN(room, width), MIN_NAME_WIDTH), &columns[i]);
         width += columns[i].width;
     }
+    // The last component of a name is never cut, so figures must make room for a long one.
+    static const char *const last_resort[] = { "thread-id", "longest", "library", "total%",
+                                               "waiting" };
+    for (size_t i = 0; i < G_N_ELEMENTS(last_resort) && width > room; i++)
+        width -= drop(layout, columns, count, last_resort[i]);
 }
 
 /** Row -1 holds the titles. Padding is put off, so that no line ends in blanks. */
@@ -202,8 +219,10 @@ void table_write_text(const struct table *table, struct screen *screen)
     fit(&layout, columns, count);
     for (int64_t row = -1; row < table->rows->len; row++)
         write_line(screen, columns, count, row);
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
+        screen->marks |= columns[i].is_dropped ? 0 : columns[i].marks;
         g_strfreev(columns[i].texts);
+    }
 }
 
 void table_write_legend(const struct screen *screen, const char *note)
