@@ -3,6 +3,7 @@
 #include "base/large.h"
 #include "profile/noise.h"
 #include "profile/pairing.h"
+#include "trace/trace.h"
 
 /** Sums of the squares of each run's times. */
 struct squares {
@@ -186,6 +187,19 @@ static struct ct_series whole_of(const struct ct_diff *diff, const struct side *
                                diff->queued_ns[side] };
 }
 
+/** A trace that cannot be read is reported when its turn comes. */
+static bool has_trace_without_lines(const struct ct_profile_request *request)
+{
+    bool has_one = false;
+    for (const char *const *path = request->traces; *path && !has_one; path++) {
+        struct ct_format_header header;
+        struct ct_error *error = ct_trace_peek(*path, &header);
+        has_one = !error && !header.lines;
+        ct_error_destroy(error);
+    }
+    return has_one;
+}
+
 struct ct_error *ct_diff_create(const struct ct_profile_request *old,
                                 const struct ct_profile_request *new, struct ct_diff **out)
 {
@@ -193,6 +207,9 @@ struct ct_error *ct_diff_create(const struct ct_profile_request *old,
     diff->functions = g_ptr_array_new_with_free_func(g_free);
     struct side sides[CT_SIDES] = { { .request = *old, .unmatched = g_ptr_array_new() },
                                     { .request = *new, .unmatched = g_ptr_array_new() } };
+    // Rows for libraries on one side alone would look like time that has left their callers.
+    sides[CT_OLD].request.folds_libraries = sides[CT_NEW].request.folds_libraries =
+        has_trace_without_lines(old) || has_trace_without_lines(new);
     struct ct_error *error = ct_error_about("old", read_side(diff, CT_OLD, &sides[CT_OLD]));
     if (!error)
         error = ct_error_about("new", read_side(diff, CT_NEW, &sides[CT_NEW]));

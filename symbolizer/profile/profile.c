@@ -36,7 +36,8 @@ static void free_named_trace(void *named)
 }
 
 static struct ct_function **name_nodes(struct ct_functions *known, struct ct_trace *trace,
-                                       struct ct_trace_tree *tree, struct ct_module *const *modules)
+                                       struct ct_trace_tree *tree, struct ct_module *const *modules,
+                                       bool folds_libraries)
 {
     struct ct_function **functions = g_new0(struct ct_function *, tree->nodes->len);
     for (guint i = 1; i < tree->nodes->len; i++) {
@@ -58,12 +59,14 @@ static struct ct_function **name_nodes(struct ct_functions *known, struct ct_tra
                                   node->function));
     }
     ct_sharpen(trace, tree);
-    return tree->spots->len ? ct_grafts_add(trace, tree, modules, known, functions) : functions;
+    bool has_grafts = tree->spots->len && (trace->has_no_hooks || !folds_libraries);
+    return has_grafts ? ct_grafts_add(trace, tree, modules, known, functions) : functions;
 }
 
-static struct ct_error *read_named(struct ct_profile_store *store, const char *path,
+static struct ct_error *read_named(const struct ct_builder *builder, const char *path,
                                    struct named_trace *named)
 {
+    struct ct_profile_store *store = builder->profile->store;
     named_trace_deinit(named);
     struct ct_error *error = ct_trace_create(path, &named->trace);
     if (error)
@@ -74,8 +77,9 @@ static struct ct_error *read_named(struct ct_profile_store *store, const char *p
         return error;
     named->functions = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < trace->trees->len; i++)
-        g_ptr_array_add(named->functions, (void *)name_nodes(store->functions, trace,
-                                                             trace->trees->pdata[i], modules));
+        g_ptr_array_add(named->functions,
+                        (void *)name_nodes(store->functions, trace, trace->trees->pdata[i], modules,
+                                           builder->request->folds_libraries));
     return NULL;
 }
 
@@ -237,7 +241,7 @@ static struct ct_error *add_traces(struct ct_builder *builder)
     bool filters = request->focus || request->hide;
     size_t trace_count = g_strv_length((char **)request->traces);
     for (size_t i = 0; !error && filters && i < trace_count; i++)
-        error = read_named(store, request->traces[i], &named);
+        error = read_named(builder, request->traces[i], &named);
     if (error || (error = check_names(builder)) || (error = select_functions(builder)))
         return error;
 
@@ -247,7 +251,7 @@ static struct ct_error *add_traces(struct ct_builder *builder)
     builder->origin_unix_ns = earliest_start(request->traces);
     for (size_t i = 0; i < trace_count; i++) {
         bool is_at_hand = filters && trace_count == 1;
-        if ((!is_at_hand && (error = read_named(store, request->traces[i], &named))) ||
+        if ((!is_at_hand && (error = read_named(builder, request->traces[i], &named))) ||
             (error = add_trace(builder, &named, is_thread_found, &all_ns)))
             return error;
         keep_timeline(store, &named);

@@ -35,6 +35,7 @@ struct ct_profile_request {
     GPtrArray *unmatched;  // If not NULL, gets the FUNCTIONs that name none, in place of an error.
     bool allows_nameless;  // Succeed even if no binary can be used.
     bool counts_cpu_only;  // Leave waiting out of every time.
+    bool folds_libraries;  // Their time stays with their callers, as it does without samples.
     bool wants_slow_calls; // See slow_calls.h.
     // A window takes a timeline. The profile is made from that part of it, unless it `stays_whole`.
     struct ct_window window;

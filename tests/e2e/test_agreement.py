@@ -58,6 +58,18 @@ def test_waiting_for_a_core_is_noise_in_a_diff(cpu, queued, is_noise):
         assert (result["within_noise"], work["within_noise"]) == (is_noise, is_noise)
 
 
+def test_a_diff_gives_libraries_rows_only_if_both_sides_have_them():
+    def changes(old):
+        rows = Trace(sampled().write()).json("diff", old)["functions"]
+        return {row["name"]: row["change_ns"] for row in rows}
+    plain = Writer(wall=1000)
+    tree = plain.tree()
+    tree.call(tree.call(0, "main"), "work", 1000)
+    assert changes(plain.write("plain.calltick")) == {"main": 0, "work": 0}
+    assert changes(sampled().write("lines.calltick")) == {
+        "main": 0, "work": 0, "[unknown] pow": 0, "[unknown] read": 0}
+
+
 def test_lines_in_focus_have_no_more_time_than_the_function():
     writer = Writer(wall=1000)
     tree = writer.tree()

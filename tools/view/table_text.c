@@ -135,42 +135,54 @@ static void render(const struct layout *layout, guint position, size_t width,
     }
 }
 
-/** Returns the width that this saves. Columns that the user picked stay. */
-static size_t drop(const struct layout *layout, struct shown_column *columns, guint count,
-                   const char *title)
+/** With a gap after each column. */
+static size_t width_of(const struct shown_column *columns, guint count)
 {
-    for (guint i = 0; !layout->table->is_picked && i < count; i++) {
-        if (!columns[i].is_dropped && strcmp(columns[i].title, title) == 0) {
-            columns[i].is_dropped = true;
-            return columns[i].width + GAP;
-        }
-    }
-    return 0;
+    size_t width = 0;
+    for (guint i = 0; i < count; i++)
+        width += columns[i].is_dropped ? 0 : columns[i].width + GAP;
+    return width;
 }
 
-static void fit(const struct layout *layout, struct shown_column *columns, guint count)
+/** Columns that the user picked stay. */
+static void drop(const struct layout *layout, struct shown_column *columns, guint count,
+                 const char *title)
 {
-    size_t width = 0, room = layout->screen->width + GAP;
-    // What the trace cannot know gets no column.
+    for (guint i = 0; !layout->table->is_picked && i < count; i++)
+        columns[i].is_dropped |= strcmp(columns[i].title, title) == 0;
+}
+
+/** Elides scopes as far as it must. Returns whether the table then fits. */
+static bool fit_names(const struct layout *layout, struct shown_column *columns, guint count)
+{
+    size_t width = width_of(columns, count), room = layout->screen->width + GAP;
     for (guint i = 0; i < count; i++) {
-        columns[i].is_dropped = !columns[i].has_cells && layout->table->rows->len;
-        width += columns[i].is_dropped ? 0 : columns[i].width + GAP;
-    }
-    static const char *const lesser[] = { "location", "in libs" };
-    for (size_t i = 0; i < G_N_ELEMENTS(lesser) && width > room; i++)
-        width -= drop(layout, columns, count, lesser[i]);
-    for (guint i = 0; i < count && width > room; i++) {
-        if (!columns[i].has_names)
+        if (!columns[i].has_names || columns[i].is_dropped)
             continue;
         width -= columns[i].width;
         render(layout, i, MAX(room - MIN(room, width), MIN_NAME_WIDTH), &columns[i]);
         width += columns[i].width;
     }
+    return width <= room;
+}
+
+static void fit(const struct layout *layout, struct shown_column *columns, guint count)
+{
+    // What the trace cannot know gets no column.
+    for (guint i = 0; i < count; i++)
+        columns[i].is_dropped = !columns[i].has_cells && layout->table->rows->len;
+
+    size_t room = layout->screen->width + GAP;
+    static const char *const lesser[] = { "location", "in libs" };
+    for (size_t i = 0; i < G_N_ELEMENTS(lesser) && width_of(columns, count) > room; i++)
+        drop(layout, columns, count, lesser[i]);
+    if (width_of(columns, count) <= room)
+        return;
     // The last component of a name is never cut, so figures must make room for a long one.
     static const char *const last_resort[] = { "thread-id", "longest", "library", "total%",
                                                "waiting" };
-    for (size_t i = 0; i < G_N_ELEMENTS(last_resort) && width > room; i++)
-        width -= drop(layout, columns, count, last_resort[i]);
+    for (size_t i = 0; !fit_names(layout, columns, count) && i < G_N_ELEMENTS(last_resort); i++)
+        drop(layout, columns, count, last_resort[i]);
 }
 
 /** Row -1 holds the titles. Padding is put off, so that no line ends in blanks. */
