@@ -14,7 +14,7 @@ enum {
     HIGH_WORD_BIT = 0x10000,
     REGISTER_BITS = 31 << 21,
     PROGRAM_COUNTER = 32,
-    READING_NS = 30, // Less than a tick at 25 MHz.
+    READING_NS = 31, // Less than a tick at 25 MHz, and never in step with it.
     ECLOCK_READING_NS = 10000,
     HOST_TICKS_PER_NS = 2, // Whatever the host's are, the stand-in's second has two billion.
 };
