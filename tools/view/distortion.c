@@ -19,11 +19,11 @@ static char *cause_of(const struct ct_distortion *distortion)
         others ? g_strdup_printf(" and %s other tiny function%s", units_count(others).text,
                                  others > 1 ? "s" : "")
                : g_strdup("");
-    return g_strdup_printf(
-        "hooks in %s calls of %s%s took %s of the run. They also block optimisation, so the times "
-        "below are too high.",
-        units_count(distortion->calls).text, shortened, company,
-        units_share(distortion->share).text);
+    return g_strdup_printf("hooks in %s calls of %s%s took %s of the CPU time. They also block "
+                           "optimisation, so the times "
+                           "below are too high.",
+                           units_count(distortion->calls).text, shortened, company,
+                           units_share(distortion->share).text);
 }
 
 static bool is_filtered(const struct reading *reading)
