@@ -32,7 +32,8 @@ static struct ct_error *map_file(struct ct_elf *elf)
     elf_cntl(elf->handle, ELF_C_FDDONE);
     close(descriptor);
     if (!elf->image.data || !(gelf_getehdr(elf->handle, &elf->header) || ct_pe_read(elf)))
-        return ct_fail(CT_FAULT_CORRUPT, "not an ELF executable or library, nor a 64-bit Windows one");
+        return ct_fail(CT_FAULT_CORRUPT,
+                       "not an ELF executable or library, nor a 64-bit Windows one");
     elf->image.big_endian = elf->header.e_ident[EI_DATA] == ELFDATA2MSB;
     return NULL;
 }

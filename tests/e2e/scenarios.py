@@ -43,7 +43,10 @@ ONE = [Variant("gcc", "-O2")]
 
 def on(variants):
     """Runs a test once for each of them, as the argument `variant` of the test or its fixtures."""
-    return pytest.mark.parametrize("variant", variants, ids=str)
+    # The host code is the same for all of them, so the sanitized run needs only one.
+    cases = [pytest.param(variant, marks=[] if variant in ONE else pytest.mark.target_side)
+             for variant in variants]
+    return pytest.mark.parametrize("variant", cases, ids=str)
 
 
 def run_mode(program, mode, **options):
