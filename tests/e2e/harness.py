@@ -171,7 +171,7 @@ class Program:
         """
         folder = Path(cwd or tempfile.mkdtemp(prefix="run-", dir=self.path.parent))
         done = run(*under, *self.command, *arguments, cwd=folder, **options)
-        return Run(folder, done.returncode, done.stdout, done.stderr)
+        return Run(folder, done.returncode, done.stdout, wine.without_own_words(done.stderr))
 
 
 def build_in(folder, *sources, toolchain="gcc", flags=("-O0",), libs=(), output=None,

@@ -6,6 +6,7 @@ nothing. A console program starts in it within milliseconds.
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +17,11 @@ SERVER = Path("/usr/lib/wine/wineserver64")
 TRIPLE = "x86_64-w64-mingw32"
 BOOTED = Path(__file__).resolve().parents[1] / "programs/windows/booted.c"
 IDLE_SECONDS = 900  # Then the server leaves by itself, should the run have been killed.
+
+
+def without_own_words(stderr):
+    """Wine complains when a process ends while one of its threads is still starting."""
+    return re.sub(r"wine client error:\w+: ?.*\n?", "", stderr)
 
 
 def _quietly(*command):
