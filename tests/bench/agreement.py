@@ -23,7 +23,8 @@ def demangled(symbols):
 
 def innermost_function(frames):
     """An intrinsic such as _mm_add_epi16 is an instruction, though DWARF calls it a function."""
-    return next(frame for frame in frames if not frame["FileName"].endswith("intrin.h"))
+    return next((frame for frame in frames if not frame["FileName"].endswith("intrin.h")),
+                frames[-1])
 
 
 def sample_with_perf(bench, workload, variant="fixed", seconds=PERF_SECONDS):
