@@ -421,10 +421,20 @@ static bool place_matches(const char *place, const char *pattern)
     return start == place || strchr("/:", start[-1]);
 }
 
+/** Rules out most names without taking them apart, which a large profile would feel. */
+static bool lacks_last_word(const char *whole, const char *argument)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:";
+    const char *colon = strrchr(argument, ':');
+    return !argument[strspn(argument, plain)] && !strstr(whole, colon ? colon + 1 : argument);
+}
+
 enum ct_name_match ct_name_match(const struct ct_name *name, const char *argument)
 {
     if (strcmp(name->whole, argument) == 0)
         return CT_NAME_WHOLE;
+    if (lacks_last_word(name->whole, argument))
+        return CT_NAME_DIFFERENT;
     SCOPED(ct_name_parts) *parts = ct_name_parts_create(name);
     if (name->is_plain) {
         const char *rest =
