@@ -48,7 +48,7 @@ def sample_with_perf(bench, workload, variant="fixed", seconds=PERF_SECONDS):
 
 
 def profile_with_empty_hooks(bench, workload, rows):
-    """The best that any profiler can know of the instrumented code."""
+    """What a precise sampler makes of the instrumented code."""
     samples = sample_with_perf(bench, workload, "empty-hooks", PERF_SECONDS / 2)
     return truth_by_name({place: count for place, count in samples.items()
                           if not place[0].startswith("__cyg_profile_")}, rows)
